@@ -1,0 +1,49 @@
+"""What a plugin answers to the agent."""
+
+import re
+from typing import Any, Literal
+
+import msgspec
+
+Decision = Literal["allow", "ask", "deny"]
+
+CONTEXT_OPEN = "[hookd context]"
+CONTEXT_CLOSE = "[end of hookd context]"
+_INJECTED = re.compile(f"{re.escape(CONTEXT_OPEN)}.*?(?:{re.escape(CONTEXT_CLOSE)}|\\Z)", re.DOTALL)
+
+
+class ContextItem(msgspec.Struct, frozen=True):
+    """A piece of context that is delivered whole or not at all.
+
+    An item with a `key` reaches a session once, until it is compacted. When the host's limit is too small for all
+    items, those of the highest `priority` go in. Items that share a `heading` stand together under it.
+    """
+
+    text: str
+    key: str = ""
+    priority: float = 0
+    heading: str = ""
+
+
+class Reply(msgspec.Struct, frozen=True, kw_only=True):
+    """An answer to the agent. In the merged reply that the agent gets, `context` is always text."""
+
+    context: str | list[ContextItem | str] = ""  # for the model
+    decision: Decision | None = None
+    reason: str = ""
+    updated_input: dict[str, Any] | None = None  # replaces the whole tool input
+    message: str = ""  # for the user
+    keep_going: str = ""  # what is left to do, for an agent that wants to stop
+
+
+class Guard(msgspec.Struct, frozen=True):
+    """Calls that must be refused while hookd cannot be reached. `matcher` is a regex for the whole tool name."""
+
+    event: str
+    reason: str
+    matcher: str = ""
+
+
+def strip_injected(text: str) -> str:
+    """Return the text without the blocks that hookd injected."""
+    return _INJECTED.sub("", text).strip() if CONTEXT_OPEN in text else text

@@ -1,0 +1,159 @@
+"""Tell whether a new statement repeats an old one, overturns it, or is about something else.
+
+A wrong "same" drops a fact and a wrong "contradicts" hides a true one, so doubt always gives "different".
+"""
+
+from collections import Counter
+from typing import Literal
+
+from hookd.search.claims import Claim, Word, read_claim
+from hookd.search.words import stem
+
+Verdict = Literal["same", "contradicts", "different"]
+
+_LONGEST_STATEMENT = 2000
+
+# Choices that exclude one another. "Use ruff" and "use mypy" look just as alike, and both hold.
+_RIVALS = [
+    frozenset(stem(word) for word in group.split())
+    for group in (
+        "npm pnpm yarn bun",
+        "pip uv poetry pipenv pdm conda",
+        "jest vitest mocha",
+        "pytest unittest",
+        "maven gradle",
+        "tabs spaces",
+        "single double",
+        "camelcase snake_case kebab-case pascalcase",
+        "british american",
+        "enabled disabled",
+    )
+]
+
+
+def compare_statements(old: str, new: str) -> Verdict:
+    """Say whether `new` says the same as `old`, contradicts it, or is different.
+
+    Look-alikes that differ in a number, a name or a negation are never the same. A narrower rule is an exception to a
+    broad one, not a contradiction of it.
+    """
+    if old.split() == new.split():
+        return "same"
+    if max(len(old), len(new)) > _LONGEST_STATEMENT:
+        return "different"
+    before, after = read_claim(old), read_claim(new)
+    if not before.words or not after.words:
+        return "different"
+    if _repeats(before, after):
+        return "same"
+    if _reverses(before, after) or _rules_out(before, after) or _replaces_value(before, after):
+        return "contradicts"
+    return "different"
+
+
+def _signed(words: tuple[Word, ...]) -> list[tuple[str, bool]]:
+    return [(word.stem, word.denied) for word in words]
+
+
+def _stems(claim: Claim) -> list[str]:
+    return [word.stem for word in claim.words]
+
+
+def _repeats(old: Claim, new: Claim) -> bool:
+    return (
+        Counter(_signed(old.words)) == Counter(_signed(new.words))
+        and _signed(old.reason) == _signed(new.reason)
+        and old.negations == new.negations
+        and _names_agree(old, new)
+        and not _roles_swapped(old, new)
+    )
+
+
+def _names_agree(old: Claim, new: Claim) -> bool:
+    return old.names <= new.spellings and new.names <= old.spellings
+
+
+def _roles_swapped(old: Claim, new: Claim) -> bool:
+    """Whether words changed roles, as in "A calls B" and "B calls A". A phrase that moved as a whole did not."""
+    before, after = _stems(old), _stems(new)
+    if before == after:
+        return False
+    if {word.stem for word in old.words if word.scope} != {word.stem for word in new.words if word.scope} and all(
+        any(word.scope for word in claim.words) for claim in (old, new)
+    ):
+        return True
+    places: dict[str, list[int]] = {}
+    for place, word in enumerate(before):
+        places.setdefault(word, []).append(place)
+    order = [places[word].pop(0) for word in after]
+    # Roles swap around a word that stays between them: three words then stand in reverse order.
+    return any(max(order[:middle]) > order[middle] > min(order[middle + 1 :]) for middle in range(1, len(order) - 1))
+
+
+def _reverses(old: Claim, new: Claim) -> bool:
+    """The same words with the opposite sign: "always squash commits", "never squash commits"."""
+    if Counter(_stems(old)) != Counter(_stems(new)) or not _names_agree(old, new):
+        return False
+    if (old.negations == 0) != (new.negations == 0):
+        return not _roles_swapped(old, new)
+    return _scope(old) == _scope(new) and Counter(_signed(old.words)) != Counter(_signed(new.words))
+
+
+def _scope(claim: Claim) -> set[str]:
+    return {word.stem for word in claim.words if word.scope}
+
+
+def _choice(claim: Claim, denied: bool) -> set[str]:
+    return {word.stem for word in claim.words if word.chosen and word.denied == denied}
+
+
+def _rules_out(old: Claim, new: Claim) -> bool:
+    """One chooses what the other rejects, and the new one holds wherever the old one did."""
+    old_rest, new_rest = ({word.stem for word in claim.words if not word.chosen} for claim in (old, new))
+    if not new_rest <= old_rest or (old_rest != new_rest and not old.limits <= new.limits):
+        return False
+    return any(
+        (rejected := _choice(rejecting, denied=True) - _choice(rejecting, denied=False))
+        and (chosen := _choice(choosing, denied=False))
+        and chosen - _choice(rejecting, denied=False) <= _choice(rejecting, denied=True)
+        and rejected & chosen
+        and (rejected <= chosen or "or" in rejected)
+        for rejecting, choosing in ((new, old), (old, new))
+    )
+
+
+def _replaces_value(old: Claim, new: Claim) -> bool:
+    """The same statement with another value, where the new one says that the old value is gone."""
+    before = [word.stem for word in old.words if not word.denied]
+    after = [word.stem for word in new.words if not word.denied]
+    if len(before) != len(after) or old.negations > len(old.words) - len(before):
+        return False
+    changed = [place for place in range(len(before)) if before[place] != after[place]]
+    if len(changed) != 1:
+        return False
+    place = changed[0]
+    was, now = before[place], after[place]
+    if any(word.denied and word.stem == was for word in new.words):
+        return True
+    if old.negations or new.negations:
+        return old.words[0].chosen and not old.words[0].denied and not new.words[0].denied and _are_rivals(was, now)
+    if old.words[place].scope and not _is_number(was):
+        return False  # "use X for A" and "now use X for B" both hold
+    if _are_rivals(was, now):
+        return old.words[place].chosen or place == len(before) - 1
+    # A word before "now" names what is spoken of: "the staging port is now 80" says nothing of another port.
+    return new.changed_from is not None and 0 < place >= new.changed_from and _is_value(old, place)
+
+
+def _are_rivals(one: str, other: str) -> bool:
+    return any(one in group and other in group for group in _RIVALS)
+
+
+def _is_number(word: str) -> bool:
+    return word.lstrip("v")[:1].isdigit()
+
+
+def _is_value(claim: Claim, place: int) -> bool:
+    word = claim.words[place]
+    numbers = [other for other in claim.words if _is_number(other.stem)]
+    return numbers[-1:] == [word] or (word.stated and place == len(claim.words) - 1)

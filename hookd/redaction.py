@@ -79,6 +79,10 @@ def _is_said_password(value: str) -> bool:
     return _is_unlike_a_word(value) and not _TECHNICAL.fullmatch(value)
 
 
+def _is_no_state(word: str) -> bool:
+    return not _STATE.fullmatch(word)
+
+
 PHRASES = (
     Phrase("password", "://", r"""[^\s:/"'\\\[]{0,128}:([^\s/"'\\]{1,256})@(?=[\w\[$<{])""", "postgres://app:{}@db/x"),
     Phrase("token", "://", r"([\w-]{20,256})@", "https://{}@example.com/repo.git", _is_random),
@@ -106,7 +110,7 @@ PHRASES = (
     Phrase("password", "password>", r"([^<\s\\\"]{1,200})</", "<password>{}</password>"),
     Phrase("password", "pass", rf"(?:word|wd|phrase|code|wort|e){_IS}{_SAID}", "my password is {}.", _is_said_password),
     Phrase("password", "my pass", r"(?:word|phrase) is ([a-z]{4,64})(?=[.,!]?(?:[\n\\\"]|$))", "my password is {}",
-           lambda value: not _STATE.fullmatch(value)),
+           _is_no_state),
     Phrase("token", "key", _IS + _SAID, "the API key for staging is {}", _is_random),
     Phrase("token", "token", _IS + _SAID, "use the token {} there", _is_random),
     Phrase("token", "secret", _IS + _SAID, "the signing secret is {}", _is_credential),
@@ -129,6 +133,8 @@ _HARMLESS_PART = re.compile(
     r"|prefix|hash|mode|method|policy|ref|arn|stdin|command|cmd|regex|pattern|error|enabled|required)$)\b"
 )
 _QUOTED_VALUE = re.compile(rf"[bru]?({_QUOTE})((?:(?!\1)(?:\\.|[^\n\\]))*+)\1")
+# In `"Password: ", "other"` the quote closes a string and opens none.
+_BETWEEN_STRINGS = re.compile(r'^[,)\]}:;]\s*(?:$|\W)|^\s|(?<!\\)"[,:\]}]')
 _BARE_VALUE = re.compile(rf"(?:(?![;&,]\w{{1,40}}[= ]){_WORD}){{1,200}}+")
 _REST_OF_WORD = re.compile(f"{_WORD}*")
 _LINE_END = re.compile(r"[ \t]{0,40}(?:$|[\r\n#\"]|\\+[rn\"])")
@@ -152,6 +158,8 @@ _FOREIGN_VERBS = ("是", "为", "は", "는", " es", " -", " —", "：", ":", "
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(r'(?:[^"-]|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----')
 _KEY_LINE = re.compile(r".{0,80}?(?<!\\)([A-Za-z0-9+/=]{24,})", re.DOTALL)
+_VARIABLE = re.compile(r"""[A-Z\d_]{3}(?<!_ID)=["']?$""")
+_MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w-]{24,}$")
 _SHORTEST_VENDOR_KEY = b"w" * 17
 _WORD_BYTES = bytes(ord("w") if chr(n).isalnum() or chr(n) in "_-.:" else ord(" ") for n in range(256))
 
@@ -207,6 +215,11 @@ def _vendor_keys(text: str, ascii_copy: bytes) -> Iterator[Span]:
             vendor = VENDORS[(found.lastindex or 1) - 1]
             if vendor.kind != "api_key" or re.search(r"[\dA-Z]|[a-z]{16}", found[0]):  # "sk-" also begins CSS classes
                 yield *found.span(), _mark(vendor.kind)
+        # A variable of any name holds a secret if its value is long and random in both cases, unlike a hash or an id.
+        if "=" in text[max(start - 2, 0) : start] and _VARIABLE.search(text, max(start - 8, 0), start):
+            value = _MIXED_CASE.match(text, start, end)
+            if value and _is_random(value[0]):
+                yield start, value.end(), _mark("secret")
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -287,10 +300,11 @@ def _assignments(text: str, lowered: str) -> Iterator[Span]:
             if not (after := _AFTER_CUE.match(lowered, position)) or (after["rest"] == "s" and cue != "credential"):
                 continue
             before = text[max(at - 64, 0) : at]
-            if before.endswith(MARK) or (after["space"] and "--" not in before):
+            if after["space"] and "--" not in before:
                 continue
-            name = _name_ending(before) + text[at : after.end("rest")]
-            if after["space"] and not name.startswith("--"):
+            head = _name_ending(before)
+            name = head + text[at : after.end("rest")]
+            if before.endswith(MARK + head) or (after["space"] and not name.startswith("--")):
                 continue
             if (kind := _kind_by_name(name)) and (span := _assigned_secret(text, name, kind, after)):
                 position = span[1]
@@ -304,9 +318,8 @@ def _name_ending(before: str) -> str:
 
 def _assigned_secret(text: str, name: str, kind: str, after: re.Match[str]) -> Span | None:
     if quoted := _QUOTED_VALUE.match(text, after.end()):
-        # In `"Password: ", "other"` the quote closes a string and opens none.
-        closes = re.match(r"[,)\]}:;]\s*(?:$|\W)|\s", quoted[2]) and not after["closer"]
-        return (*quoted.span(2), _mark(kind)) if not closes and _is_literal_secret(kind, quoted[2]) else None
+        is_value = not _BETWEEN_STRINGS.search(quoted[2]) and _is_literal_secret(kind, quoted[2])
+        return (*quoted.span(2), _mark(kind)) if is_value else None
     if not (bare := _BARE_VALUE.match(text, after.end())):
         return None
     value = bare[0].rstrip(",;)}].")

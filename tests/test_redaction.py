@@ -50,6 +50,7 @@ def test_each_phrase_finds_its_own_example(phrase):
         ("API_KEY_STAGING={}", "madeupvalue"),
         ("SESSION_SECRET = {}", "made-up-1"),
         ("  12\tMY_SERVICE_TOKEN={}", "abcdefgh"),
+        ("MAPS={}", noise(32)),
         ("SECRET_KEY_BASE={}", noise(300)),
         ("aws_secret_access_key = {}", noise(20) + "/" + noise(19)),
         ("db:\n  password: {}\n  port: 5432", "swordfish"),

@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import ClassVar
 
 import msgspec
 
 from hookd.events import Event
+from hookd.hosts.values import Json as Json
 from hookd.reply import Reply
 
-Json = dict[str, Any]
+CONTEXT_LIMIT = 10_000
 
 
 class Abilities(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,12 +29,15 @@ class Abilities(msgspec.Struct, frozen=True, kw_only=True):
 
 class Host(ABC):
     name: ClassVar[str]
+    title: ClassVar[str] = ""
 
     # The forwarder uses these tables to refuse a fail-closed call with no daemon.
     event_key: ClassVar[str] = "hook_event_name"
     tool_key: ClassVar[str] = "tool_name"
     event_names: ClassVar[Mapping[str, str]] = {}  # the host's name -> hookd's
     tool_names: ClassVar[Mapping[str, str]] = {}  # the host's name -> Claude Code's
+
+    inferred_events: ClassVar[tuple[str, ...]] = ()  # events that the host lacks and the adapter works out
 
     @abstractmethod
     def parse(self, payload: Json, env: Mapping[str, str], memo: Json) -> list[Event]:
@@ -57,3 +62,10 @@ class Host(ABC):
     def measure(self, text: str) -> int:
         """Size text as the host does when it applies its limit."""
         return len(text.encode("utf-16-le", "replace")) // 2
+
+    def instruction_files(self, root: Path, env: Mapping[str, str]) -> list[Path]:
+        """The files and folders of Markdown that the host shows the model by itself. They need not exist."""
+        return []
+
+    def transcript_folders(self, env: Mapping[str, str]) -> list[Path]:
+        return []

@@ -1,0 +1,12 @@
+"""One adapter for each coding agent. Nothing outside this package and the installer knows a host's formats."""
+
+from collections.abc import Mapping
+
+from hookd.hosts.base import Host
+from hookd.hosts.claude_code import ClaudeCode
+from hookd.hosts.codex import Codex
+from hookd.hosts.gemini import Gemini
+from hookd.hosts.gitagent import Gitagent
+from hookd.hosts.xibecode import XibeCode
+
+HOSTS: Mapping[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), Gemini(), Gitagent(), XibeCode())}

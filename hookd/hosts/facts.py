@@ -1,0 +1,89 @@
+"""What a plugin may know about a host, without knowing which one it is."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hookd.events import EVENT_TYPES, Event, ToolEvent
+from hookd.hosts import HOSTS
+from hookd.hosts.dialect import CLAUDE_EVENTS, SHARED_FIELDS, TEXT_FIELDS
+from hookd.hosts.folders import user_home
+from hookd.hosts.instructions import cached_instructions
+from hookd.hosts.tools import with_absolute_paths
+from hookd.hosts.values import Json
+
+_CLAUDE_NAMES = {ours: theirs for theirs, ours in CLAUDE_EVENTS.items()}
+_ABILITIES = ("send", "context", "message", "deny", "ask", "allow", "rewrite", "keep_going")
+
+
+class HostFacts:
+    """Facts about one coding agent. Any other name stands for someone's own agent, which can do everything."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._host = HOSTS.get(name)
+        self.title = self._host.title if self._host else name
+
+    def __repr__(self) -> str:
+        return f"HostFacts({self.name!r})"
+
+    @classmethod
+    def all(cls) -> list["HostFacts"]:
+        return [cls(name) for name in HOSTS]
+
+    @staticmethod
+    def event_name(name: str) -> str:
+        """hookd's name for an event, given its own or Claude Code's. Any other name is returned as it is."""
+        return CLAUDE_EVENTS.get(name, name)
+
+    def instructions(self, root: Path, env: Mapping[str, str]) -> str:
+        """The text that the host loads by itself in this project: CLAUDE.md, AGENTS.md, GEMINI.md, its own memory."""
+        if not self._host:
+            return ""
+        sources = tuple(self._host.instruction_files(root, env))
+        return cached_instructions(sources, user_home(env), self.name in ("claude-code", "gemini")).text()
+
+    def can(self, event_name: str, ability: str) -> bool:
+        """Whether the host takes `context`, `message`, `deny`, `ask`, `allow`, `rewrite` or `keep_going` in answer
+        to an event, or, for `send`, whether hookd gets that event from it at all."""
+        if ability not in _ABILITIES:
+            raise ValueError(f"no ability is named {ability!r}; they are {', '.join(_ABILITIES)}")
+        if not self._host:
+            return True
+        name = self.event_name(event_name)
+        if ability == "send":
+            return name in self._host.event_names.values() or name in self._host.inferred_events
+        able = self._host.abilities(EVENT_TYPES.get(name, Event)(name=name, host=self.name))
+        return bool(getattr(able, "context_limit" if ability == "context" else ability))
+
+    def claude_payload(self, event: Event) -> dict[str, Any]:
+        """The event as Claude Code would have sent it to a hook."""
+        payload: Json = {key: getattr(event, key) for key in SHARED_FIELDS}
+        payload = {key: value for key, value in payload.items() if value or key not in ("agent_id", "model")}
+        payload["hook_event_name"] = _CLAUDE_NAMES.get(event.name, event.name)
+        if event.name in TEXT_FIELDS:
+            payload |= {theirs: getattr(event, ours, "") for ours, theirs in TEXT_FIELDS[event.name].items()}
+        else:
+            own = {key: getattr(event, key) for key in event.__struct_fields__ if key not in Event.__struct_fields__}
+            payload = {**event.data, **msgspec.to_builtins(own), **payload}
+        if hasattr(event, "continued"):
+            payload["stop_hook_active"] = event.continued
+        if isinstance(event, ToolEvent):
+            payload |= {"tool_name": event.tool_name, "tool_input": with_absolute_paths(event.tool_input, event.cwd)}
+        if event.host == "claude-code" and event.raw:
+            return {**event.raw, **payload}
+        return {"permission_mode": "default", **_claude_only_keys(event), **payload}
+
+
+def _claude_only_keys(event: Event) -> Json:
+    """Keys that Claude Code always sends, and that scripts therefore index without looking."""
+    if event.name == "post_tool_use" and isinstance(event, ToolEvent):
+        output = getattr(event, "tool_output", "")
+        if event.tool_name == "Bash":
+            return {"tool_response": {"stdout": output, "stderr": "", "interrupted": False}}
+        path = with_absolute_paths(event.tool_input, event.cwd).get("file_path")
+        return {"tool_response": {"filePath": path, "content": output, "success": True} if path else output}
+    extras: dict[str, Json] = {"tool_failure": {"is_interrupt": False}, "pre_compact": {"custom_instructions": None}}
+    return extras.get(event.name, {})

@@ -1,0 +1,28 @@
+"""Codex's `apply_patch` envelope, as an Edit or a Write."""
+
+from hookd.hosts.values import Json
+
+_ADD = "*** Add File:"
+_HEADERS = (_ADD, "*** Update File:", "*** Delete File:", "*** Move to:")
+
+
+def describe_patch(patch: str) -> tuple[str, Json]:
+    """Name every file that the patch adds, changes, deletes or moves, and gather its old and new text."""
+    paths: list[str] = []
+    old: list[str] = []
+    new: list[str] = []
+    only_adds = True
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        header = line.strip()  # Codex takes a header with space around it, so a rule must see that one too
+        if header.startswith(_HEADERS):
+            paths.append(header.partition(":")[2].strip())
+            only_adds = only_adds and header.startswith(_ADD)
+        elif paths:
+            if line.startswith((" ", "-")):
+                old.append(line[1:])
+            if line.startswith((" ", "+")):
+                new.append(line[1:])
+    files: Json = {"file_path": paths[0], "file_paths": list(dict.fromkeys(paths))} if paths else {}
+    if paths and only_adds:
+        return "Write", {**files, "content": "".join(f"{line}\n" for line in new), "patch": patch}
+    return "Edit", {**files, "old_string": "\n".join(old), "new_string": "\n".join(new), "patch": patch}

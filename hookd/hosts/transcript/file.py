@@ -1,0 +1,181 @@
+"""One session's transcript, and how to find them all."""
+
+import contextlib
+import copy
+import os
+import zlib
+from collections.abc import Iterator, Mapping, MutableMapping
+from functools import cached_property
+from itertools import islice
+from typing import Any, BinaryIO
+
+from msgspec.structs import replace
+
+from hookd.errors import HookdError
+from hookd.hosts import HOSTS
+from hookd.hosts.lines import open_regular, read_tail
+from hookd.hosts.transcript.claude_code import ClaudeCodeReader, XibeCodeReader
+from hookd.hosts.transcript.codex import CodexReader
+from hookd.hosts.transcript.gemini import GeminiReader
+from hookd.hosts.transcript.message import Header, Message, Reader
+from hookd.hosts.transcript.rows import is_document, read_lines, read_rows, tail_position
+from hookd.hosts.values import Json
+from hookd.reply import CONTEXT_OPEN
+
+_READERS: dict[str, type[Reader]] = {
+    "claude-code": ClaudeCodeReader,
+    "codex": CodexReader,
+    "gemini": GeminiReader,
+    "xibecode": XibeCodeReader,
+}
+_HEADER_ROWS = 50
+_INJECTED_TAIL = 4 * 2**20
+
+
+class Transcript:
+    """A host's record of one session. It is falsy while there is no file, and then has no messages.
+
+    A file that cannot be read, or is of a shape that hookd does not know, raises `HookdError`.
+    """
+
+    def __init__(self, host: str, path: str, state: MutableMapping[str, Any] | None = None) -> None:
+        self.host = host
+        self.path = str(path)
+        self._state = {} if state is None else state
+        self._reader = _READERS.get(host, ClaudeCodeReader)  # a Client's agent may write Claude Code's rows
+
+    def __bool__(self) -> bool:
+        return os.path.isfile(self.path)
+
+    def __repr__(self) -> str:
+        return f"Transcript({self.host!r}, {self.path!r})"
+
+    @property
+    def session_id(self) -> str:
+        """For a sub-agent's file, the parent's session."""
+        return self._header.session_id
+
+    @property
+    def cwd(self) -> str:
+        return self._header.cwd
+
+    @property
+    def is_subagent(self) -> bool:
+        return self._header.is_subagent
+
+    def messages(self) -> Iterator[Message]:
+        """Every message, streamed."""
+        return self._read({})
+
+    @contextlib.contextmanager
+    def unread(self) -> Iterator[Iterator[Message]]:
+        """The messages that this plugin has not had yet. They count as read once the block ends without an error."""
+        key = f"transcript:{self.path}"
+        saved = self._state.get(key) or {}
+        cursor = copy.deepcopy(saved)
+        yield self._read(cursor)
+        if cursor != saved:
+            self._state[key] = cursor
+
+    def lines(self) -> Iterator[bytes]:
+        """The file as JSON Lines, each with its newline. In a line over 4 MB, long strings are cut and marked."""
+        if self:
+            with self._open() as file:
+                yield from read_lines(file, self.path)
+
+    def injected_text(self) -> str:
+        """The blocks of hookd's that the model still has: those in the file's end, since the last compaction."""
+        if CONTEXT_OPEN.encode() not in read_tail(self.path, _INJECTED_TAIL):
+            return ""
+        blocks: list[str] = []
+        for message in self.recent(_INJECTED_TAIL):
+            if message.kind == "summary":
+                blocks.clear()
+            elif message.kind == "injected" and CONTEXT_OPEN in message.text:
+                blocks.append(message.text)
+        return "\n".join(blocks)
+
+    def recent(self, size: int = 2**20) -> list[Message]:
+        """The messages in the last `size` bytes; none if the file cannot be read. Cheap enough for a reply hook."""
+        try:
+            with self._open() as file:
+                if file.seek(0, os.SEEK_END) > 8 * size and is_document(file, self.path):
+                    return []
+                start = tail_position(file, self.path, size)
+            return list(self._read({"position": start}))
+        except HookdError:
+            return []
+
+    @cached_property
+    def _header(self) -> Header:
+        try:
+            with self._open() as file:
+                rows = (row for _, row in islice(read_rows(file, self.path, 0), _HEADER_ROWS))
+                return self._reader.read_header(self.path, rows)
+        except HookdError:
+            return self._reader.read_header(self.path, [])
+
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        try:
+            with open_regular(self.path) as file:
+                yield file
+        except (OSError, UnicodeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise HookdError(f"the transcript cannot be read: {reason}", "check the file", self.path) from None
+
+    def _read(self, cursor: Json) -> Iterator[Message]:
+        if not self:
+            return
+        with self._open() as file:
+            if "mark" in cursor and cursor["mark"] != self._mark(file, cursor["position"]):
+                cursor.clear()  # the file was replaced or cut short
+            reader = self._reader(self._header, cursor.setdefault("carried", {}))
+            document, foreign = is_document(file, self.path), 0
+            for position, row in reader.settle(read_rows(file, self.path, cursor.get("position", 0))):
+                recognised = reader.recognises(row)
+                cursor["known"] = cursor.get("known") or bool(recognised)
+                foreign += recognised is False
+                for index, message in enumerate(reader.messages(row)):
+                    yield message if message.id else replace(message, id=f"{self.session_id}@{position}:{index}")
+                cursor["position"] = position
+                if not document:
+                    cursor["mark"] = self._mark(file, position)
+        if foreign and not cursor["known"]:
+            title = HOSTS[self.host].title if self.host in HOSTS else self.host
+            raise HookdError(
+                f"the transcript has an unknown shape: none of its rows is a message as {title} writes them",
+                "upgrade hookd; until then it uses only what the hooks themselves say about this session",
+                self.path,
+            )
+
+    @staticmethod
+    def _mark(file: BinaryIO, position: int) -> int:
+        """A checksum of the bytes before a position, to tell later that they are still there."""
+        start = max(0, position - 256)
+        return zlib.crc32(os.pread(file.fileno(), position - start, start))
+
+
+def find_transcripts(
+    env: Mapping[str, str], host: str | None = None, state: MutableMapping[str, Any] | None = None
+) -> Iterator[Transcript]:
+    """Every transcript on disk, sub-agents' too, in the folders that the environment names."""
+    for name, adapter in HOSTS.items():
+        if host not in (None, name):
+            continue
+        seen: set[str] = set()
+        for path in (path for top in adapter.transcript_folders(env) for path in _chat_files(name, str(top))):
+            # Codex can keep one rollout both live and archived; other hosts can be reached through a symlink.
+            identity = os.path.basename(path) if name == "codex" else os.path.realpath(path)
+            if identity not in seen:
+                seen.add(identity)
+                yield Transcript(name, path, state)
+
+
+def _chat_files(host: str, top: str) -> Iterator[str]:
+    for folder, subfolders, files in os.walk(top):
+        subfolders.sort()
+        if host == "gemini" and "chats" not in folder.removeprefix(top).split(os.sep):
+            continue  # logs, checkpoints and tool output
+        suffixes = (".jsonl", ".json") if host == "gemini" else (".jsonl",)
+        yield from (os.path.join(folder, name) for name in sorted(files) if name.endswith(suffixes))

@@ -1,0 +1,78 @@
+"""One step of a conversation, and what a reader of one host's rows must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
+
+from hookd.hosts.values import Json
+
+Row = tuple[int, Json]  # with the position after it
+_OPEN_CALLS = 64
+
+
+class Message(msgspec.Struct, frozen=True, kw_only=True):
+    """Something said or done. A user's `text` message holds only what the user typed. Nothing is redacted."""
+
+    role: Literal["user", "assistant"]
+    kind: Literal["text", "tool_call", "tool_result", "injected", "summary"] = "text"
+    text: str = ""
+    id: str = ""
+    time: datetime | None = None
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+    tool_use_id: str = ""
+    failed: bool = False
+    via: Literal["prompt", "mid_turn", "refusal"] = "prompt"  # when the user typed it
+    cwd: str = ""
+    branch: str = ""
+    headless: bool = False
+
+
+class Header(msgspec.Struct):
+    session_id: str = ""
+    cwd: str = ""
+    is_subagent: bool = False
+
+
+class Reader(ABC):
+    """Turns rows into messages. `carried` outlives one pass, unredacted, so it holds no text of the conversation."""
+
+    def __init__(self, header: Header, carried: Json) -> None:
+        self.header = header
+        self.carried = carried
+
+    @classmethod
+    @abstractmethod
+    def read_header(cls, path: str, first_rows: Iterable[Json]) -> Header: ...
+
+    @abstractmethod
+    def recognises(self, row: Json) -> bool | None:
+        """Whether the row has this host's shape; None for one that proves nothing either way."""
+
+    @abstractmethod
+    def messages(self, row: Json) -> Iterator[Message]: ...
+
+    def settle(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """Drop the rows that later ones replace."""
+        return rows
+
+    def note_call(self, call_id: str, tool_name: str) -> None:
+        """Keep a call's name for its result, which comes in a later row."""
+        calls = self.carried.setdefault("calls", {})
+        calls[call_id] = tool_name
+        if len(calls) > _OPEN_CALLS:
+            del calls[next(iter(calls))]
+
+    def call_name(self, call_id: str) -> str:
+        return str(self.carried.get("calls", {}).get(call_id, ""))
+
+
+def parse_time(value: object) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(value) if isinstance(value, str) else None
+        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,158 @@
+"""Finding transcripts, and reading the requests that each has gained."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
+
+import msgspec
+
+from hookd.errors import HookdError, Problem
+from hookd.hosts.usage import records
+from hookd.hosts.usage.claude_code import ClaudeCodeUsage
+from hookd.hosts.usage.codex import CodexUsage
+from hookd.hosts.usage.gemini import GeminiUsage
+from hookd.hosts.usage.lines import open_transcript, read_document, read_lines
+from hookd.hosts.usage.records import Format, decode
+
+_FORMATS: dict[str, type[Format[Any]]] = {"claude-code": ClaudeCodeUsage, "codex": CodexUsage, "gemini": GeminiUsage}
+_BATCH_BYTES = 16 * 2**20
+_CHECKED_BYTES = 256
+_KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+
+class _Cursor(msgspec.Struct, array_like=True):
+    offset: int = 0
+    check: int = 0  # of the bytes before the offset, which tells a file that grew from one that was replaced
+    state: Any = {}
+
+
+class UsageReader:
+    """Reads model requests from the transcripts of Claude Code, Codex and Gemini CLI, in bounded memory.
+
+    A file or folder that cannot be read is added to `problems`, and hides no other.
+    """
+
+    Source = records.Source
+    Request = records.Request
+    Fill = records.Fill
+    Batch = records.Batch
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self._listings: dict[tuple[str, str], list[str]] = {}
+
+    def find(self, env: Mapping[str, str]) -> list[records.Source]:
+        """Every transcript that an agent with this environment keeps, oldest first."""
+        found = [
+            source
+            for host, kind in _FORMATS.items()
+            for source in self._sources(host, kind.find(env, lambda folder, host=host: self._walk(host, folder)))  # type: ignore[misc]
+        ]
+        return sorted(found, key=lambda source: source.modified_ns)
+
+    def of_session(self, host: str, path: str, session_id: str = "", cwd: str = "") -> list[records.Source]:
+        """This transcript and its sub-agents', as far as they exist yet."""
+        if host not in _FORMATS or not os.path.lexists(path):
+            return []
+        folder = _FORMATS[host].children_folder(path, session_id)
+        return list(self._sources(host, [*(self._walk(host, folder) if folder else ()), path], cwd))
+
+    def read(self, source: records.Source, cursor: bytes = b"") -> Iterator[records.Batch]:
+        """What the transcript holds after the cursor of an earlier batch."""
+        try:
+            with open_transcript(source.path) as file:
+                yield from self._batches(source, file, cursor)
+        except HookdError as error:
+            self.problems.append(msgspec.structs.replace(error.problem, where=source.path, warning=True))
+        except OSError as error:
+            self._unreadable(source.path, error.strerror or str(error))
+        except Exception as error:
+            if not source.path.endswith(".zst"):  # the decompressor has errors of its own
+                raise
+            self._unreadable(source.path, str(error))
+
+    def _batches(self, source: records.Source, file: IO[bytes], saved: bytes) -> Iterator[records.Batch]:
+        kind = _FORMATS[source.host]
+        appended_to = source.path.endswith(".jsonl")
+        cursor = msgspec.msgpack.decode(saved, type=_Cursor) if saved and appended_to else _Cursor()
+        if cursor.offset and _check(file, cursor.offset) != cursor.check:
+            cursor = _Cursor()
+        file.seek(cursor.offset)
+        state = msgspec.convert(cursor.state, kind.state_type)
+        parser = kind(source, state, lambda folder: self._walk(source.host, folder))
+        offset, recognised = cursor.offset, bool(cursor.offset)
+
+        def batch(finished: bool) -> records.Batch:
+            position = _Cursor(offset, _check(file, offset), state) if appended_to and recognised else _Cursor()
+            requests, parser.requests = list(parser.requests.values()), {}
+            return records.Batch(requests, parser.fill, msgspec.msgpack.encode(position), finished)
+
+        pause_at, written = offset + _BATCH_BYTES, False
+        lines = [(read_document(file) + b"\n", source.size)] if kind.is_document(source.path) else read_lines(file)
+        for line, size in lines:
+            if not line.endswith(b"\n") and decode(_KEYS, line) is None:
+                break  # still being written
+            offset += size
+            if not recognised:
+                recognised = kind.recognises(decode(_KEYS, line) or {})
+                written = written or bool(line.strip())
+            parser.feed(line, offset)
+            if offset >= pause_at:
+                pause_at = offset + _BATCH_BYTES
+                yield batch(finished=False)
+        if written and not recognised and not parser.requests:
+            raise HookdError(
+                f"this is not a {source.host} transcript of a known shape, so its usage is not counted",
+                "upgrade hookd, or move the file away if it is no transcript",
+            )
+        yield batch(finished=True)
+
+    def _sources(self, host: str, paths: Iterable[str], cwd: str = "") -> Iterator[records.Source]:
+        for path in paths:
+            try:
+                found = os.stat(path)
+            except OSError as error:
+                if os.path.lexists(path):
+                    self._unreadable(path, error.strerror or str(error))
+                continue
+            if stat.S_ISREG(found.st_mode):
+                yield records.Source(host, path, found.st_size, found.st_mtime_ns, cwd)
+            else:
+                self._unreadable(path, "not a regular file")
+
+    def _walk(self, host: str, root: str) -> Iterator[str]:
+        if (host, root) not in self._listings:
+            self._listings[host, root] = list(
+                self._list(root, (".jsonl", ".json" if host == "gemini" else ".jsonl.zst"))
+            )
+        return iter(self._listings[host, root])
+
+    def _list(self, root: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+        folders, linked = [root], set()
+        while folders:
+            folder = folders.pop()
+            try:
+                with os.scandir(folder) as entries:
+                    for entry in entries:
+                        if entry.name.endswith(suffixes):
+                            yield entry.path
+                        elif entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+                        elif os.path.isdir(entry) and (target := os.path.realpath(entry)) not in linked:
+                            linked.add(target)
+                            folders.append(entry.path)
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError as error:
+                self._unreadable(folder, error.strerror or str(error))
+
+    def _unreadable(self, path: str, reason: str) -> None:
+        cause = f"cannot be read ({reason}), so its usage is not counted"
+        self.problems.append(Problem(cause, "make it readable, or move it away", path, warning=True))
+
+
+def _check(file: IO[bytes], offset: int) -> int:
+    start = max(0, offset - _CHECKED_BYTES)
+    return zlib.crc32(os.pread(file.fileno(), offset - start, start))

@@ -1,0 +1,155 @@
+"""What the usage formats produce, and what they share."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+import msgspec
+
+from hookd.hosts.usage.lines import shortened
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**11)] | None
+Walk = Callable[[str], Iterator[str]]  # every transcript under a folder
+
+_LATEST_TIME = 32_503_680_000  # the year 3000
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A transcript on disk. `cwd` stands in where the file names no folder."""
+
+    host: str
+    path: str
+    size: int
+    modified_ns: int
+    cwd: str = ""
+
+
+class Request(msgspec.Struct, gc=False):
+    """One copy of one model request. The four token counts are disjoint.
+
+    Copies with the same `key` and `variant` are one request, and that of the highest `rank` counts. A copy with no
+    variant also gives way to any with the same key that has one.
+    """
+
+    key: str
+    variant: str
+    rank: int
+    time: float
+    session: str
+    cwd: str
+    model: str
+    tier: str
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int = 0
+    cache_write_1h: int = 0  # a part of cache_write
+    reasoning: int = 0  # a part of output
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+class Fill(msgspec.Struct, frozen=True):
+    """How much of its context window a session uses. `window` is 0 where the host does not say."""
+
+    session: str
+    cwd: str
+    model: str
+    tokens: int
+    window: int = 0
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """A piece of a transcript. Keep `cursor` to go on after it."""
+
+    requests: list[Request]
+    fill: Fill | None
+    cursor: bytes
+    finished: bool
+
+
+State = TypeVar("State", bound=msgspec.Struct)
+Shape = TypeVar("Shape")
+
+
+class Format(ABC, Generic[State]):
+    """One pass over one transcript. `state` is all that the next pass needs of the lines read so far."""
+
+    state_type: ClassVar[type[Any]]
+
+    def __init__(self, source: Source, state: State, walk: Walk) -> None:
+        self.source = source
+        self.state = state
+        self.walk = walk
+        self.requests: dict[tuple[str, str], Request] = {}
+        self.fill: Fill | None = None
+
+    @staticmethod
+    @abstractmethod
+    def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
+        """Every transcript of this host."""
+
+    @staticmethod
+    def children_folder(path: str, session_id: str) -> str | None:
+        """Where the sub-agents of this transcript's session keep theirs."""
+        return None
+
+    @staticmethod
+    def is_document(path: str) -> bool:
+        """Whether the file is one JSON value that is written anew each time."""
+        return False
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "type" in record
+
+    @abstractmethod
+    def feed(self, line: bytes, offset: int) -> None:
+        """Take the line that ends at this offset."""
+
+    def add(self, request: Request) -> None:
+        identity = request.key, request.variant
+        known = self.requests.get(identity)
+        if known is None or request.rank > known.rank:
+            self.requests[identity] = request
+
+    def time_of(self, stamp: str | None) -> float:
+        """Seconds since the epoch. A record with no usable time gets the file's."""
+        try:
+            when = datetime.fromisoformat(stamp or "")
+            seconds = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+        except (ValueError, OverflowError):
+            seconds = 0
+        return seconds if 0 < seconds < _LATEST_TIME else self.source.modified_ns / 1e9
+
+
+def decode(decoder: "msgspec.json.Decoder[Shape]", line: bytes) -> Shape | None:
+    """The record, or None for a broken line or one of another shape."""
+    try:
+        return decoder.decode(line)
+    except (msgspec.ValidationError, RecursionError):
+        return None
+    except ValueError:
+        pass
+    # JavaScript writes half of a surrogate pair where it cuts text, which only the standard library reads.
+    try:
+        mended = json.dumps(json.loads(shortened([line]).decode("utf-8-sig", "replace")), ensure_ascii=False)
+        return decoder.decode(mended.encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def user_home(env: Mapping[str, str]) -> str:
+    return env.get("HOME") or os.path.expanduser("~")
+
+
+def listed_folders(env: Mapping[str, str], variable: str) -> list[str]:
+    """The folders that a variable names. Several may be given, with commas between them."""
+    value = env.get(variable, "")
+    entries = [value] if os.path.isdir(value) else [entry.strip() for entry in value.split(",") if entry.strip()]
+    return [os.path.abspath(user_home(env) + entry[1:] if entry.startswith("~") else entry) for entry in entries]

@@ -1,0 +1,192 @@
+"""A shell line as the simple commands that are written in it."""
+
+import codecs
+import functools
+import os
+import re
+from typing import TYPE_CHECKING
+
+import msgspec
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+_SIMPLE = ("command", "declaration_command", "unset_command", "test_command")
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])|\\\n')
+_SUBSTITUTION_MARKS = re.compile(r"\\.|\$\(|[()`]", re.DOTALL)
+# The grammar takes a line that starts with a backslash for more of the line before it.
+_BACKSLASH_FIRST = re.compile(r"\n(?=\\)")
+
+
+class Command(msgspec.Struct):
+    argv: list[str] = []  # with quotes removed; expansions stay as they were written
+    assignments: list[str] = []
+    redirects: list[tuple[str, str]] = []  # operator and file
+    stdin: str = ""  # a here-document or here-string
+    piped: bool = False  # reads the command before it
+    folder: str = ""  # where earlier `cd`s have led
+
+
+class Script(msgspec.Struct):
+    commands: list[Command] = []
+    sound: bool = True  # false if some of it did not parse
+
+
+@functools.cache
+def _language() -> "Language":
+    import tree_sitter
+    import tree_sitter_bash
+
+    return tree_sitter.Language(tree_sitter_bash.language())
+
+
+def parse_script(line: str, folder: str = "") -> Script:
+    import tree_sitter
+
+    source = _BACKSLASH_FIRST.sub("\n ", line).encode(errors="replace")
+    root = tree_sitter.Parser(_language()).parse(source).root_node
+    walker = _Walker(source, folder)
+    walker.visit(root)
+    return Script(walker.commands, walker.sound and not root.has_error)
+
+
+class _Walker:
+    def __init__(self, source: bytes, folder: str) -> None:
+        self.commands: list[Command] = []
+        self.sound = True
+        self._source = source
+        self._folder = folder
+        self._piped = False
+        self._last: Command | None = None  # the one that a redirection after it belongs to
+
+    def visit(self, node: "Node") -> None:
+        kind = node.type
+        if kind in _SIMPLE:
+            self._command(node)
+        elif kind in _REDIRECTS:
+            self._redirect(node, self._last or self._add())
+        elif kind == "variable_assignment":
+            self._add().assignments.append(self._text(node))
+            self._inside(node)
+        elif kind in _SUBSHELLS:
+            self._subshell(node)
+        elif kind in ("|", "|&"):
+            self._piped = True
+        elif kind == "heredoc_body":
+            self._heredoc_body(node)
+        elif kind in ("word", "regex"):
+            self._substitutions(self._text(node))
+        else:
+            if kind == "redirected_statement":
+                self._last = None
+            self._inside(node)
+
+    def _inside(self, node: "Node") -> None:
+        for child in node.children:
+            self.visit(child)
+
+    def _add(self) -> Command:
+        self._last = Command(piped=self._piped, folder=self._folder)
+        self._piped = False
+        self.commands.append(self._last)
+        return self._last
+
+    def _subshell(self, node: "Node") -> None:
+        folder, text = self._folder, self._text(node)
+        if text.startswith("`") and "`" in text[1:-1]:
+            self._substitutions(text)
+        else:
+            self._last = None
+            self._inside(node)
+        self._folder = folder
+
+    def _substitutions(self, text: str) -> None:
+        """Find what the grammar misses: substitutions in here-documents, in `${x:-...}`, and in adjacent backticks."""
+        start, depth, in_backticks = 0, 0, False
+        for mark in _SUBSTITUTION_MARKS.finditer(text):
+            if mark[0] == "`" and not depth:
+                if in_backticks:
+                    self._embedded(text[start : mark.start()].replace("\\`", "`"))
+                start, in_backticks = mark.end(), not in_backticks
+            elif not in_backticks and (mark[0] == "$(" or (mark[0] == "(" and depth)):
+                start, depth = start if depth else mark.end(), depth + 1
+            elif mark[0] == ")" and depth:
+                depth -= 1
+                if not depth:
+                    self._embedded(text[start : mark.start()])
+        self.sound &= not (depth or in_backticks)
+
+    def _embedded(self, line: str) -> None:
+        script = parse_script(line, self._folder)
+        self.commands += script.commands
+        self.sound &= script.sound
+
+    def _command(self, node: "Node") -> None:
+        command, word_end = self._add(), -1
+        for child in node.children:
+            if child.type in _REDIRECTS:
+                self._redirect(child, command)
+                continue
+            if child.type == "variable_assignment" and not command.argv:
+                command.assignments.append(self._word(child))
+            elif command.argv and not self._source[word_end : child.start_byte].replace(b"\\\n", b""):
+                command.argv[-1] += self._word(child)
+            elif child.type != "comment":
+                command.argv.append(self._word(child))
+            word_end = child.end_byte
+            (self._inside if child.type == "variable_assignment" else self.visit)(child)
+        self._last = command
+        if command.argv[:1] in (["cd"], ["pushd"]):
+            target = next((word for word in command.argv[1:] if not word.startswith("-")), "~")
+            self._folder = target if target.startswith(("~", "$")) else os.path.join(self._folder, target)
+
+    def _redirect(self, node: "Node", command: Command) -> None:
+        if node.type == "file_redirect":
+            operator = next((child.type for child in node.children if not child.is_named), ">")
+            words = [self._word(child) for child in node.children_by_field_name("destination")]
+            copies_descriptor = operator.endswith("&") and bool(words) and words[0].rstrip("-").isdigit()
+            if words and not copies_descriptor:
+                command.redirects.append((operator, words[0]))
+            command.argv += words[1:]  # as in `rm >log -rf x`
+        elif node.type == "herestring_redirect":
+            command.stdin = self._word(node.children[-1])
+        else:
+            command.stdin = "".join(self._text(child) for child in node.children if child.type == "heredoc_body")
+            command.argv += [self._word(child) for child in node.children_by_field_name("argument")]
+        for child in node.children:
+            self._last = command
+            self.visit(child)
+        self._last = command
+
+    def _heredoc_body(self, node: "Node") -> None:
+        siblings = node.parent.children if node.parent else []
+        marker = "".join(self._text(sibling) for sibling in siblings if sibling.type == "heredoc_start")
+        if not re.search(r"['\"\\]", marker):
+            self._substitutions(self._text(node))
+
+    def _text(self, node: "Node") -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def _word(self, node: "Node") -> str:
+        kind = node.type
+        if kind in ("command_name", "concatenation", "variable_assignment"):
+            return "".join(map(self._word, node.children))
+        text = self._text(node)
+        if kind == "word":
+            return _ESCAPE.sub(r"\1", text) if "\\" in text else text
+        if kind == "raw_string":
+            return text[1:-1]
+        if kind == "translated_string":
+            return self._word(node.children[-1])
+        if kind == "string":
+            return _ESCAPE_IN_QUOTES.sub(lambda found: found[1] or "", text[1:-1])
+        if kind == "ansi_c_string":
+            return re.sub(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|[nt\\'\"])", _decoded, text[2:-1])
+        return text
+
+
+def _decoded(escape: re.Match[str]) -> str:
+    return codecs.decode(escape[0], "unicode_escape")

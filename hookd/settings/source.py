@@ -1,0 +1,161 @@
+"""One settings file over time: which version of it is in force while it is broken, half saved or gone."""
+
+import contextlib
+import os
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from hookd.errors import HookdError, Problem
+from hookd.settings import guards
+from hookd.settings.checking import Vocabulary, check_settings
+from hookd.settings.masking import masked
+from hookd.settings.records import digest, read_record, record_path, write_record
+from hookd.settings.syntax import Data, is_yaml, parse, read_source
+
+SETTLE_SECONDS = 1.0
+
+
+class Version(msgspec.Struct, frozen=True):
+    data: Data = {}
+    digest: str = ""  # of the whole file's values; empty where there is no file
+    ends_in_newline: bool = False
+
+
+class History(msgspec.Struct, frozen=True):
+    """The last good version and, until that has settled, the one before it."""
+
+    good: Version = Version()
+    before: Version | None = None
+    settles_at: float = 0
+
+
+class Reading(msgspec.Struct, frozen=True):
+    """What is in force. While `before` is set, its guards are too."""
+
+    path: Path
+    version: Version
+    before: Version | None = None
+    problems: list[Problem] = []
+    expires_at: float | None = None
+
+
+class Source:
+    def __init__(self, path: Path, home: Path, inside: Path | None) -> None:
+        self.path = path
+        self._inside = inside
+        self._record = record_path(home / "last-good", path)
+        self._history = History()
+        self._record_problems: list[Problem] = []
+        self._stored = True
+
+    def read(self, vocabulary: Vocabulary) -> Reading:
+        self._recall()
+        if not os.path.exists(self.path):
+            return self._accept(Version(), [], may_be_partial=True)
+        try:
+            text = self._text()
+            parsed = parse(text, self.path)
+        except HookdError as error:
+            return self._fall_back(Version(), [error.problem])
+        data, problems = check_settings(parsed, vocabulary, str(self.path))
+        version = Version(data, digest(parsed), text.endswith("\n"))
+        if self._is_cut(version):
+            cause = "the file stops in mid-line and has lost a guard, as a half-saved file would"
+            problems.append(Problem(cause, "if the file is whole, end it with a newline", str(self.path)))
+        if any(not problem.warning for problem in problems):
+            return self._fall_back(version, problems)
+        # JSON that was cut short does not parse. YAML often does.
+        return self._accept(version, problems, may_be_partial=is_yaml(self.path))
+
+    def settle(self) -> None:
+        """Take the last good version as whole, at once."""
+        self._remember(History(self._history.good))
+
+    def forget(self) -> None:
+        self._history = History()
+        self._record.unlink(missing_ok=True)
+
+    def _text(self) -> str:
+        if self._inside and leaves(self.path, self._inside):
+            raise outside_link(self.path)
+        return read_source(self.path)
+
+    def _is_cut(self, version: Version) -> bool:
+        # Some editors never write a final newline, so its absence counts only in a file that used to have one.
+        good = self._history.good
+        suspect = is_yaml(self.path) and good.ends_in_newline and not version.ends_in_newline
+        return suspect and bool(guards.lost(good.data, version.data))
+
+    def _accept(self, version: Version, problems: list[Problem], may_be_partial: bool) -> Reading:
+        history = self._history
+        if version.digest != history.good.digest:
+            changed_at = self._changed_at()
+            before = history.before if history.before and changed_at < history.settles_at else history.good
+            at_risk = may_be_partial and guards.lost(before.data, version.data)
+            history = History(version, before, changed_at + SETTLE_SECONDS) if at_risk else History(version)
+        history = replace(history, good=version) if time.time() < history.settles_at else History(version)
+        self._remember(history)
+        expires_at = history.settles_at if history.before else None
+        return Reading(self.path, version, history.before, problems + self._record_problems, expires_at)
+
+    def _fall_back(self, salvaged: Version, problems: list[Problem]) -> Reading:
+        history = self._history
+        before = history.before if self._changed_at() < history.settles_at else None
+        if history.good.digest or before:
+            version, holds = history.good, "The last good version of this file stays in force."
+        elif salvaged.digest:
+            version, holds = salvaged, "The rest of this file is in force."
+        else:
+            version, holds = salvaged, "Nothing in this file is in force."
+        told = [p if p.warning else replace(p, fix=f"{p.fix}\n  {holds}") for p in problems]
+        return Reading(self.path, version, before, told + self._record_problems)
+
+    def _changed_at(self) -> float:
+        """When the file changed or, going by the nearest folder that is left, vanished."""
+        for path in (self.path, *self.path.parents):
+            with contextlib.suppress(OSError):
+                return min(os.stat(path).st_ctime, time.time())
+        return time.time()
+
+    def _recall(self) -> None:
+        """Catch up with what other processes stored. The copy in memory is the better one: it has its secrets."""
+        self._record_problems = []
+        try:
+            stored = read_record(self._record, History)
+        except HookdError as error:
+            self._record_problems = [error.problem]
+            return
+        if stored and self._stored:
+            mine = {version.digest: version for version in (self._history.before, self._history.good) if version}
+            before = stored.before and mine.get(stored.before.digest, stored.before)
+            self._history = History(mine.get(stored.good.digest, stored.good), before, stored.settles_at)
+
+    def _remember(self, history: History) -> None:
+        unchanged = history == self._history and self._stored and self._record.exists() == (history != History())
+        self._history = history
+        if unchanged or self._record_problems:
+            return
+        try:
+            if history == History():
+                self._record.unlink(missing_ok=True)
+            else:
+                before = history.before and _without_secrets(history.before)
+                write_record(self._record, History(_without_secrets(history.good), before, history.settles_at))
+            self._stored = True
+        except OSError:  # a full disk must not stop settings from applying
+            self._stored = False
+
+
+def _without_secrets(version: Version) -> Version:
+    return replace(version, data=masked(version.data))
+
+
+def leaves(path: Path, root: Path) -> bool:
+    return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+def outside_link(path: Path) -> HookdError:
+    return HookdError("this links out of the project, so it is not read", "copy the file in instead", str(path))

@@ -65,6 +65,7 @@ _REWORDINGS = [
         (r"\b(?:instead of|rather than|in place of)\b", "not"),
         (r"\b(prefers? (?:\S{1,60} ){1,4}?)(?:over|to(?! use))\b", r"\1 not"),
         (r"\bprior to\b", "before"),
+        (r"\b(?:we|I) used(?: to)?\b", "formerly use"),
         (r"\bnot allowed\b", "forbidden"),
     )
 ]

@@ -1,37 +1,81 @@
-"""The index of one set of memories."""
+"""The index of one set of memories. It lives in memory, and loads numpy and the vectors only once it needs them."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from hookd.search.words import split_words, stem
+from hookd.search.words import search_term, split_words
 
 if TYPE_CHECKING:
+    from hookd.search.corpus import Corpus
     from hookd.store import Memory
 
 
 class Match(msgspec.Struct, frozen=True):
+    """A memory that bears on a query. `score` runs from 0 to 1, and `parts` add up to it."""
+
     memory: "Memory"
     score: float
     parts: dict[str, float]
 
 
 class Index:
+    """Safe to share between threads."""
+
     def __init__(self, cache_dir: Path, semantic: bool) -> None:
-        self._rows: list[tuple[Memory, set[str]]] = []
+        self._lock = threading.Lock()
+        self._memories: Sequence[Memory] = ()
+        self._corpus: Corpus | None = None
 
     def update(self, memories: "Sequence[Memory]") -> None:
-        self._rows = [(memory, set(map(stem, split_words(memory.text)))) for memory in memories]
+        """Replace the memories. Only texts that are new are read, and not until the next use."""
+        with self._lock:
+            self._memories = tuple(memories)
 
     def search(self, query: str, limit: int, min_score: float) -> list[Match]:
-        wanted = set(map(stem, split_words(query)))
-        found = [Match(memory, len(wanted & words) / len(wanted), {}) for memory, words in self._rows if wanted & words]
-        return sorted((match for match in found if match.score >= min_score), key=lambda match: -match.score)[:limit]
+        """The best matches first. The query is plain text of any length."""
+        if not self._memories or limit <= 0:
+            return []
+        from hookd.search.query import Query, clip, find_period, query_words
+        from hookd.search.ranking import rank
+
+        text = clip(query)
+        with self._lock:
+            if (corpus := self._current()) is None:
+                return []
+            vectors = corpus.vectors()
+            if not (words := query_words(text, corpus)):
+                return []
+            asked = Query(words, find_period(text), corpus)
+            return [Match(*scored) for scored in rank(asked, corpus, vectors @ asked.vector, limit, min_score)]
 
     def neighbours(self, text: str, limit: int) -> "list[Memory]":
-        return [match.memory for match in self.search(text, limit, 0)]
+        """The memories that a statement is most likely to repeat or contradict."""
+        with self._lock:
+            if (corpus := self._current()) is None:
+                return []
+            from hookd.search.overlap import nearest_rows
+
+            terms = corpus.term_numbers({search_term(word) for word in split_words(text)})
+            return [corpus.memories[row] for row in nearest_rows(corpus, terms, limit)]
 
     def similar_pairs(self) -> "list[tuple[Memory, Memory]]":
-        return [(a, b) for a, _ in self._rows for b in self.neighbours(a.text, 5) if a.id < b.id]
+        """Pairs that share many words: at most a few for each memory."""
+        with self._lock:
+            if (corpus := self._current()) is None:
+                return []
+            from hookd.search.overlap import overlapping_rows
+
+            return [(corpus.memories[one], corpus.memories[other]) for one, other in overlapping_rows(corpus)]
+
+    def _current(self) -> "Corpus | None":
+        if not self._memories:
+            self._corpus = None
+        elif self._corpus is None or self._corpus.memories is not self._memories:
+            from hookd.search.corpus import Corpus
+
+            self._corpus = Corpus(self._memories, self._corpus)
+        return self._corpus

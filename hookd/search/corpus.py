@@ -1,0 +1,152 @@
+"""One set of memories as arrays: which words each has, and which memories have each term."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hookd.search.vectors import DIMENSIONS, Floats, Ints, embed_words
+from hookd.search.words import search_term, split_words
+
+if TYPE_CHECKING:
+    from hookd.store import Memory
+
+_LONGEST_TEXT = 20_000  # characters of one memory that are searched
+_SATURATION = 1.2  # BM25's k1
+_LENGTH_DISCOUNT = 0.5  # BM25's b
+_BATCH = 256  # bounds the memory that embedding takes
+
+
+def searched_text(memory: "Memory") -> str:
+    title = "" if memory.title.rstrip(".…").casefold() in memory.text.casefold() else memory.title
+    return " ".join([memory.text[:_LONGEST_TEXT], title, *memory.tags])
+
+
+def spans(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """The positions of several spans in one array, and where each span begins in it."""
+    ends = lengths.cumsum()
+    begins = ends - lengths
+    return (starts - begins).repeat(lengths) + np.arange(ends[-1]), begins
+
+
+def _batches_of_equal_length(rows: Ints, lengths: Ints) -> Iterator[Ints]:
+    for length in set(lengths[rows].tolist()):
+        alike, step = rows[lengths[rows] == length], max(1, 4 * _BATCH // length)
+        for start in range(0, len(alike), step):
+            yield alike[start : start + step]
+
+
+class Vocabulary:
+    """Numbers for the words and terms seen so far. It only grows, so numbers stay valid from corpus to corpus."""
+
+    def __init__(self) -> None:
+        self.words = {"": 0}  # the empty word stands in for a text with none
+        self.terms = {"": 0}
+        self.term_of_word = [0]
+        self.directions = np.zeros((1, DIMENSIONS), np.int8)
+        self.weights = np.zeros(1, np.float32)
+
+    def number(self, text: str) -> list[int]:
+        known = self.words
+        return [known.get(word) or self._add(word) for word in split_words(text)] or [0]
+
+    def _add(self, word: str) -> int:
+        self.term_of_word.append(self.terms.setdefault(search_term(word), len(self.terms)))
+        return self.words.setdefault(word, len(self.words))
+
+    def embed_new_words(self) -> None:
+        if fresh := list(itertools.islice(self.words, len(self.weights), None)):
+            batches = [embed_words(fresh[start : start + _BATCH]) for start in range(0, len(fresh), _BATCH)]
+            self.directions = np.concatenate([self.directions, *(batch[0] for batch in batches)])
+            self.weights = np.concatenate([self.weights, *(batch[1] for batch in batches)])
+
+
+class Corpus:
+    """Never empty. It takes over from `previous` the work done for every text that both have."""
+
+    def __init__(self, memories: Sequence["Memory"], previous: "Corpus | None") -> None:
+        self.memories = memories
+        self.size = len(memories)
+        self.vocabulary: Vocabulary = previous.vocabulary if previous else Vocabulary()
+        texts = [searched_text(memory) for memory in memories]
+        self._rows: dict[int, int] = {hash(text): row for row, text in enumerate(texts)}
+        old_rows = np.array([previous._rows.get(hash(text), -1) if previous else -1 for text in texts])
+        self._read_words(texts, old_rows, previous)
+        self._build_postings()
+        self._months: Ints | None = None
+        self._vectors: Floats | None = None
+        self._inherited: tuple[Floats, Ints] | None = None
+        if previous and previous._vectors is not None:
+            self._inherited = previous._vectors, old_rows
+
+    def _read_words(self, texts: list[str], old_rows: Ints, previous: "Corpus | None") -> None:
+        fresh = np.flatnonzero(old_rows < 0)
+        numbered = [self.vocabulary.number(texts[row]) for row in fresh.tolist()]
+        pool = np.fromiter(itertools.chain.from_iterable(numbered), np.intp)
+        starts, lengths = np.zeros((2, self.size), np.intp)
+        if previous:
+            starts, lengths = previous.starts[old_rows] + len(pool), previous.lengths[old_rows]
+            pool = np.concatenate([pool, previous.words])
+        lengths[fresh] = [len(words) for words in numbered]
+        starts[fresh] = lengths[fresh].cumsum() - lengths[fresh]
+        positions, begins = spans(starts, lengths)
+        self.words: Ints = pool[positions]
+        self.starts: Ints = begins
+        self.lengths: Ints = lengths
+
+    def _build_postings(self) -> None:
+        terms = np.array(self.vocabulary.term_of_word)[self.words]
+        pairs, counts = np.unique(terms * self.size + np.arange(self.size).repeat(self.lengths), return_counts=True)
+        posted_terms, self._holders = np.divmod(pairs, self.size)
+        relative_length = self.lengths[self._holders] / self.lengths.mean()
+        self._strengths = counts / (counts + _SATURATION * (1 - _LENGTH_DISCOUNT * (1 - relative_length)))
+        # One more term than there are: -1 stands for a term that no memory has.
+        self._frequencies = np.bincount(posted_terms, minlength=len(self.vocabulary.terms) + 1)
+        self._first_posting = self._frequencies.cumsum() - self._frequencies
+        # BM25's inverse frequency, from 0 to 1. A word is not common merely because a small store is all about it.
+        size = self.size + 20
+        self._rarities = (np.log((size + 1) / (self._frequencies + 0.5)) / np.log(2 * size + 2)).astype(np.float32)
+
+    def term_numbers(self, terms: Iterable[str]) -> Ints:
+        return np.array([self.vocabulary.terms.get(term, -1) for term in terms], np.intp)
+
+    def terms_of(self, row: int) -> set[int]:
+        words = self.words[self.starts[row] : self.starts[row] + self.lengths[row]].tolist()
+        return {self.vocabulary.term_of_word[word] for word in words if word}
+
+    def created_in(self, month: int, year: int | None) -> Floats:
+        """1 for each memory made in that month, else 0."""
+        if self._months is None:
+            self._months = np.array([12 * memory.created.year + memory.created.month - 1 for memory in self.memories])
+        found = self._months % 12 == month - 1 if year is None else self._months == 12 * year + month - 1
+        return np.asarray(found, np.float32)
+
+    def rarities(self, terms: Ints) -> Floats:
+        return self._rarities[terms]
+
+    def frequencies(self, terms: Ints) -> Ints:
+        return self._frequencies[terms]
+
+    def postings(self, terms: Ints) -> tuple[Ints, Ints, Floats]:
+        """Every occurrence of the terms: which of them it is, the memory's row, and its BM25 strength from 0 to 1."""
+        frequencies = self._frequencies[terms]
+        positions, _ = spans(self._first_posting[terms], frequencies)
+        return np.arange(len(terms)).repeat(frequencies), self._holders[positions], self._strengths[positions]
+
+    def vectors(self) -> Floats:
+        """A unit vector for each memory. Made on first use: a process that only looks for repeats needs none."""
+        if self._vectors is None:
+            self.vocabulary.embed_new_words()
+            if self._inherited:
+                old_vectors, old_rows = self._inherited
+                vectors, missing = old_vectors[old_rows], np.flatnonzero(old_rows < 0)
+            else:
+                vectors, missing = np.empty((self.size, DIMENSIONS), np.float32), np.arange(self.size)
+            directions, weights = self.vocabulary.directions, self.vocabulary.weights
+            for rows in _batches_of_equal_length(missing, self.lengths):
+                words = self.words[self.starts[rows, None] + np.arange(self.lengths[rows[0]])]
+                sums = (weights[words][:, None, :] @ directions[words].astype(np.float32))[:, 0]
+                vectors[rows] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1)
+            self._vectors, self._inherited = vectors, None
+        return self._vectors

@@ -1,0 +1,108 @@
+"""Score memories against a query, from 0 to 1.
+
+Every memory gets a cheap score, and a shortlist is compared word by word. The evidence is absolute, never scaled by
+the best match, so a store with nothing relevant scores low throughout.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hookd.search.corpus import Corpus, spans
+from hookd.search.query import Query
+from hookd.search.vectors import Floats, Ints
+from hookd.search.words import search_term, split_words
+
+if TYPE_CHECKING:
+    from hookd.store import Memory
+
+_SHORTLIST = 40
+_WORDS_COMPARED = 64  # of one memory; later words count where they match exactly
+
+# The weight of each kind of evidence, where the cosine of the whole texts has 1.
+_WORDS, _KEYWORDS, _TAGS, _PERIOD = 1.6, 0.8, 0.15, 0.4
+_UNRELATED_WORDS = 0.1  # the cosine that words reach by chance
+_UNSAID = 10.0  # counts as one more unmatched word, so that one matching word is less sure than three
+_ENOUGH_SUBSTANCE = 12.0  # a query that says less than about one topical word is discounted
+
+# The best chance match grows with the store and with the length of its memories. The 20th best match grows alike and is
+# seldom relevant, so it sets the evidence needed for a score of 0.3. The limits let a plain match through in any store.
+_CROWD_RANK, _CROWD, _BASE = 19, 1.4, 0.25
+_LEAST_NEEDED, _MOST_NEEDED = 0.3, 1.0
+_LEAST_EVIDENCE = 0.02
+
+_RECENCY, _HALF_LIFE_DAYS, _RELEVANCE = 0.04, 90, 0.04
+
+Scored = tuple["Memory", float, dict[str, float]]
+
+
+def rank(query: Query, corpus: Corpus, meaning: Floats, limit: int, min_score: float) -> list[Scored]:
+    """The best memories, each with its score and the parts that add up to it. `meaning` has a cosine for each."""
+    which, holders, strengths = corpus.postings(query.terms)
+    shares = query.weights / (float(query.weights.sum()) + _UNSAID)
+    keywords = np.bincount(holders, strengths * shares[which], corpus.size)
+    rough = meaning + 3 * keywords
+    dated = corpus.created_in(*query.period) if query.period else None
+    if dated is not None:
+        rough += _PERIOD * dated
+    count = max(_SHORTLIST, limit)
+    rows = rough.argpartition(-count)[-count:] if corpus.size > count else np.arange(corpus.size)
+
+    matches = _word_matches(query, corpus, rows, which, holders)
+    parts = {"meaning": np.maximum(meaning[rows], 0), "words": _WORDS * (shares @ matches)}
+    parts["keywords"] = _KEYWORDS * keywords[rows]
+    if dated is not None:
+        parts["date"] = _PERIOD * dated[rows] * np.minimum(1, 4 * parts["words"])  # a date alone is no match
+    evidence = np.add.reduce(list(parts.values()))
+    order = (-evidence).argsort(kind="stable")
+    crowd = float(evidence[order[_CROWD_RANK]]) if corpus.size > _CROWD_RANK else 0.0
+    needed = min(max(_LEAST_NEEDED, _BASE + _CROWD * crowd), _MOST_NEEDED)
+    needed /= min(1, query.substance / _ENOUGH_SUBSTANCE)
+
+    # What is left to add is slight, so only memories near the top and near `min_score` need it.
+    at_best = _score((evidence + _TAGS * (parts["keywords"] > 0)) / needed)
+    hopeful = order[((at_best >= min_score) & (evidence > _LEAST_EVIDENCE))[order]][: 2 * limit]
+    scored = _finish(query, corpus, rows[hopeful], {name: part[hopeful] for name, part in parts.items()}, needed)
+    return sorted((item for item in scored if item[1] >= min_score), key=lambda item: -item[1])[:limit]
+
+
+def _word_matches(query: Query, corpus: Corpus, rows: Ints, which: Ints, holders: Ints) -> Floats:
+    """For each word of the query and each memory, how near that memory's nearest word is, from 0 to 1."""
+    positions, begins = spans(corpus.starts[rows], np.minimum(corpus.lengths[rows], _WORDS_COMPARED))
+    directions = corpus.vocabulary.directions.take(corpus.words[positions], axis=0).astype(np.float32)
+    nearest = np.maximum.reduceat(query.directions @ directions.T, begins, axis=1)
+    matches = np.zeros((len(query.terms), len(rows) + 1), np.float32)  # the last column takes all other memories
+    matches[:, :-1] = np.maximum(nearest * (1 / 127) - _UNRELATED_WORDS, 0) / (1 - _UNRELATED_WORDS)
+    columns = np.full(corpus.size, -1)
+    columns[rows] = np.arange(len(rows))
+    matches[which, columns[holders]] = 1
+    return matches[:, :-1]
+
+
+def _score(evidence: "Floats | float") -> "Floats | float":
+    """Map evidence, as a multiple of what the threshold needs, to 0..1: a half is 0.12, one 0.3, two 0.64."""
+    return 1 - 0.7 ** (evidence**1.5)
+
+
+def _finish(query: Query, corpus: Corpus, rows: Ints, parts: dict[str, Floats], needed: float) -> Iterator[Scored]:
+    now = time.time()
+    for row, *values in zip(rows.tolist(), *(part.tolist() for part in parts.values()), strict=True):
+        memory = corpus.memories[row]
+        evidence = dict(zip(parts, values, strict=True))
+        evidence["tags"] = _TAGS * _tag_overlap(memory, query) if memory.tags and evidence["keywords"] else 0.0
+        total = sum(evidence.values())
+        match = float(_score(total / needed))
+        scale = match * (1 - _RECENCY - _RELEVANCE) / total
+        shown = {name: value * scale for name, value in evidence.items()}
+        age_in_days = max(now - memory.updated.timestamp(), 0) / 86400
+        shown["recency"] = match * _RECENCY * 0.5 ** (age_in_days / _HALF_LIFE_DAYS)
+        shown["relevance"] = match * _RELEVANCE * min(max(memory.relevance, 0), 1)
+        yield memory, sum(shown.values()), shown
+
+
+def _tag_overlap(memory: "Memory", query: Query) -> float:
+    """A half for one tag that the query names, and nearer to 1 for each further one."""
+    tags = ({search_term(word) for word in split_words(tag)} for tag in memory.tags)
+    return 1 - 0.5 ** sum(bool(tag) and tag <= query.spelled_terms for tag in tags)

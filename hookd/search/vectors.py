@@ -1,0 +1,66 @@
+"""A vector for any word, from the static token vectors in WordLlama's wheel.
+
+The package itself is never imported, since that costs 50 MB. Its weights are mapped and read a row at a time.
+"""
+
+import functools
+import hashlib
+import importlib.util
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hookd.errors import HookdError
+from hookd.search.words import CHAT_WORDS, search_term
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+
+DIMENSIONS = 256
+_TYPICAL_LENGTH = 15.0  # of the vector of a word that names a topic
+_CHAT_WEIGHT = 0.15
+_CHARACTER_WEIGHT = 0.5
+
+
+@functools.cache
+def _load() -> tuple[Any, NDArray[np.float16]]:
+    from tokenizers import Tokenizer
+
+    spec = importlib.util.find_spec("wordllama")
+    folder = Path(spec.origin).parent if spec and spec.origin else Path("wordllama")
+    weights = folder / "weights" / f"l2_supercat_{DIMENSIONS}.safetensors"
+    tokenizer = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
+    if not (weights.is_file() and tokenizer.is_file()):
+        raise HookdError("WordLlama's word vectors are missing", "reinstall hookd", str(folder))
+    with weights.open("rb") as file:
+        header_size = int.from_bytes(file.read(8), "little")
+        tensor = json.loads(file.read(header_size))["embedding.weight"]
+    start = 8 + header_size + tensor["data_offsets"][0]
+    table = np.memmap(weights, dtype="<f2", mode="r", offset=start, shape=tuple(tensor["shape"]))
+    return Tokenizer.from_file(str(tokenizer)).model, np.asarray(table)
+
+
+def embed_words(words: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
+    """Each word's direction, scaled to a length of 127, and its weight: how much it says about a text's topic."""
+    tokenizer, table = _load()
+    vectors = np.empty((len(words), DIMENSIONS), np.float32)
+    for row, word in enumerate(words):
+        if word.isascii() and sum(map(str.isdigit, word)) < 2:
+            vectors[row] = table[[token.id for token in tokenizer.tokenize(f"▁{word}")]].sum(0, np.float32)
+        else:
+            vectors[row] = _unrelated_vector(word)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    weights = lengths * np.array([_CHAT_WEIGHT if word in CHAT_WORDS else 1 for word in words], np.float32)
+    return np.rint(vectors * (127 / lengths)[:, None]).astype(np.int8), weights
+
+
+def _unrelated_vector(word: str) -> Floats:
+    """A direction that only this word has. To the model all numbers look alike, as do all words of another script."""
+    seed = hashlib.shake_128(search_term(word).encode("utf-8", "replace")).digest(DIMENSIONS // 8)
+    signs = np.unpackbits(np.frombuffer(seed, np.uint8)).astype(np.float32) * 2 - 1
+    length = _TYPICAL_LENGTH * (_CHARACTER_WEIGHT if len(word) == 1 else 1)
+    return signs * np.float32(length / DIMENSIONS**0.5)

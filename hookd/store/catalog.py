@@ -1,0 +1,215 @@
+"""What a store's files hold, kept in step with them. The files are the truth, and this is only a cache."""
+
+import contextlib
+import os
+import stat
+import threading
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from hookd import __version__
+from hookd.disk import Stamp, read_text, stamp, write_atomically
+from hookd.errors import HookdError, Problem
+from hookd.store import layout
+from hookd.store.entries import as_memories, lines_of, split_entries
+from hookd.store.files import Files
+from hookd.store.layers import Layer, archived_from, read_layers
+from hookd.store.records import Memory, derived_id
+
+MAX_MEMORY_BYTES = 2**20
+MAX_LIST_BYTES = 16 * 2**20
+
+_WORTH_CACHING = 50  # files parsed; fewer take less time than the cache does to write
+
+
+class Reading(msgspec.Struct, frozen=True, array_like=True):
+    """What one file held when it had this stamp."""
+
+    stamp: Stamp
+    layer: str
+    memories: list[Memory] = []
+    problems: list[Problem] = []
+
+
+class _Saved(msgspec.Struct):
+    made_for: str
+    readings: dict[str, Reading]
+
+
+class Contents(msgspec.Struct, frozen=True):
+    current: list[Memory] = []
+    archived: list[Memory] = []
+    main: list[Memory] = []
+    by_id: dict[str, Memory] = {}
+    layers: list[Layer] = []
+    problems: list[Problem] = []
+
+
+class Catalog:
+    def __init__(self, files: Files, project_root: Path | None) -> None:
+        """The user's own store has no `project_root`: its memories are global, and it has no manual files."""
+        self._files = files
+        self._root = files.root
+        self._project_root = project_root
+        self._cache = files.root / layout.CACHE / "memories.msgpack"
+        self._lock = threading.Lock()
+        self._readings: dict[str, Reading] = {}
+        self._manual: dict[str, Reading] = {}
+        self._layers: tuple[list[Layer], list[Problem]] = [], []
+        self._contents = Contents()
+        self._watched: dict[str, Stamp] = {}
+        self._unsaved = 0
+
+    def contents(self) -> Contents:
+        """The same object until something changes. Costs a few stat calls, however many memories there are."""
+        watched = self._watched
+        if watched and all(stamp(path) == seen for path, seen in watched.items()):
+            return self._contents
+        return self.rescan()
+
+    def rescan(self) -> Contents:
+        """Stat every file, which also finds one that was edited in place."""
+        with self._lock:
+            # Stamps are taken before reading, so that a write in between is noticed next time.
+            watched = _stamps(self._root, layout.GENERATION, layout.MEMORY, layout.FORMAT_FILE)
+            self._files._check_format()
+            listing = layout.as_spelt(self._root, layout.LAYER_LIST)
+            watched |= _stamps(self._root, listing)
+            layers = read_layers(self._root, listing)
+            watched |= _stamps(self._root, *(layer.path for layer in layers[0]))
+            readings = self._read_store(layers[0])
+            manual = self._read_manual(watched)
+            if (readings, manual, layers) != (self._readings, self._manual, self._layers):
+                self._readings, self._manual, self._layers = readings, manual, layers
+                self._contents = _assemble([*readings.values(), *manual.values()], *layers)
+            self._watched = watched
+            if self._unsaved >= _WORTH_CACHING:
+                self._save()
+            return self._contents
+
+    def parse(self, path: str, content: str, layer: str, modified: datetime, warnings: list[Problem]) -> list[Memory]:
+        """The memories in one of the store's files, or in an earlier version of it."""
+        where, is_global = f"{self._root}/{path}", self._project_root is None
+        archived = path.startswith(f"{layout.ARCHIVE}/")
+        if layer or layout.is_monthly_archive(path):
+            placed = [archived_from(e) if archived else (layer, e) for e in split_entries(lines_of(content))]
+            scope = "global" if is_global else "layer"
+            entries = as_memories([entry for _, entry in placed], where, "layer", scope, modified)
+            memories = [replace(memory, layer=name) for memory, (name, _) in zip(entries, placed, strict=True)]
+        elif content.strip():
+            from hookd.store import document
+
+            memories = [document.parse(content, where, modified, warnings)]
+        else:
+            return []
+        if not archived and not is_global:
+            return memories
+        return [replace(m, is_global=is_global, status="archived" if archived else m.status) for m in memories]
+
+    def _read_store(self, layers: list[Layer]) -> dict[str, Reading]:
+        names = {layer.path: layer.name for layer in layers}
+        paths = [path for folder in (layout.MEMORY, layout.ARCHIVE) for path in self._markdown_in(folder)]
+        root = str(self._root)
+        stamps = {path: found for path in [*paths, *names] if (found := stamp(f"{root}/{path}"))}
+        known = self._readings
+
+        def is_known(path: str) -> bool:
+            return path in known and known[path].stamp == stamps[path] and known[path].layer == names.get(path, "")
+
+        stale = [path for path in stamps if not is_known(path)]
+        if len(stale) >= _WORTH_CACHING:
+            saved = self._load()
+            known = known | {path: saved[path] for path in stale if path in saved}
+            stale = [path for path in stale if not is_known(path)]
+        self._unsaved += len(stale)
+        known = known | {path: self._read(self._root, path, stamps[path], names.get(path, "")) for path in stale}
+        return {path: known[path] for path in stamps}
+
+    def _markdown_in(self, folder: str) -> list[str]:
+        try:
+            names = sorted(os.listdir(self._root / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        return [path for name in names if layout.holds_memories(path := f"{folder}/{name}")]
+
+    def _read_manual(self, watched: dict[str, Stamp]) -> dict[str, Reading]:
+        root = self._project_root
+        if root is None:
+            return {}
+        readings = {}
+        for usual in layout.MANUAL_FILES:
+            path = layout.as_spelt(root, usual)
+            watched |= _stamps(root, path)
+            if found := watched[f"{root}/{path}"]:
+                known = self._manual.get(path)
+                readings[path] = known if known and known.stamp == found else self._read(root, path, found, "")
+        return readings
+
+    def _read(self, root: Path, path: str, seen: Stamp, layer: str) -> Reading:
+        file, is_manual = root / path, root is self._project_root
+        warnings: list[Problem] = []
+        try:
+            found = file.lstat()
+            if (is_manual or stat.S_ISLNK(found.st_mode)) and not layout.is_inside(file, root):
+                raise HookdError(f"this link leads out of {root}, and is not followed", "copy the file", str(file))
+            if not stat.S_ISREG(found.st_mode) and not file.is_file():
+                return Reading(seen, layer)
+            is_list = is_manual or layer or layout.is_monthly_archive(path)
+            content = read_text(file, MAX_LIST_BYTES if is_list else MAX_MEMORY_BYTES)
+            if "\0" in content:
+                raise HookdError("the file is not text", "save it as UTF-8, or move it away", str(file))
+            modified = datetime.fromtimestamp(int(found.st_mtime), UTC)
+            if is_manual:
+                memories = as_memories(split_entries(lines_of(content)), str(file), "manual", path, modified)
+            else:
+                memories = self.parse(path, content, layer, modified, warnings)
+            return Reading(seen, layer, memories, warnings)
+        except HookdError as error:
+            return Reading(seen, layer, problems=[error.problem])
+        except FileNotFoundError:
+            return Reading(None, layer)
+        except OSError as error:
+            problem = Problem(f"the file cannot be read: {error.strerror}", "check its permissions", str(file))
+            return Reading(None, layer, problems=[problem])
+
+    def _load(self) -> dict[str, Reading]:
+        try:
+            saved = msgspec.msgpack.decode(self._cache.read_bytes(), type=_Saved)
+        except (OSError, ValueError, msgspec.MsgspecError):
+            return {}
+        return saved.readings if saved.made_for == f"{__version__} {self._root}" else {}
+
+    def _save(self) -> None:
+        self._unsaved = 0
+        with contextlib.suppress(OSError, UnicodeError, OverflowError):
+            self._cache.parent.mkdir(mode=0o700, exist_ok=True)
+            write_atomically(self._cache, msgspec.msgpack.encode(_Saved(f"{__version__} {self._root}", self._readings)))
+
+
+def _stamps(root: Path, *paths: str) -> dict[str, Stamp]:
+    return {f"{root}/{path}": stamp(f"{root}/{path}") for path in paths}
+
+
+def _assemble(readings: list[Reading], layers: list[Layer], layer_problems: list[Problem]) -> Contents:
+    memories = [memory for reading in readings for memory in reading.memories]
+    memories.sort(key=lambda memory: (memory.status == "archived", memory.kind, len(memory.path)))
+    by_id: dict[str, Memory] = {}
+    repeats: dict[str, int] = {}
+    for memory in memories:
+        if memory.id in by_id:  # a copied file, whose name is the longer one, or an entry that is listed twice
+            repeats[memory.id] = repeats.get(memory.id, 0) + 1
+            memory = replace(memory, id=derived_id(memory.id, str(repeats[memory.id])))
+        by_id[memory.id] = memory
+    ordered = sorted(by_id.values(), key=lambda memory: (memory.kind, memory.created, memory.path))
+    main = {layer.name for layer in layers if layer.is_main}
+    return Contents(
+        current=[memory for memory in ordered if memory.status != "archived"],
+        archived=[memory for memory in ordered if memory.status == "archived"],
+        main=[memory for memory in ordered if memory.layer in main and memory.status != "archived"],
+        by_id=by_id,
+        layers=layers,
+        problems=[*layer_problems, *(problem for reading in readings for problem in reading.problems)],
+    )

@@ -1,0 +1,123 @@
+"""The values that go into the store and come out of it."""
+
+import hashlib
+import re
+import unicodedata
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+import msgspec
+
+TITLE_LENGTH = 60
+
+
+class Memory(msgspec.Struct, frozen=True, kw_only=True):
+    """One thing that is remembered: a file of its own, or an entry of a layer or of a manual file."""
+
+    TYPES: ClassVar[tuple[str, ...]] = ("fact", "pattern", "decision", "correction", "preference")
+    STATUSES: ClassVar[tuple[str, ...]] = ("active", "candidate", "archived")
+
+    id: str
+    type: str = "fact"
+    title: str = ""
+    text: str
+    tags: list[str] = []
+    created: datetime = msgspec.field(default_factory=lambda: now())
+    updated: datetime = msgspec.field(default_factory=lambda: now())
+    relevance: float = 1.0
+    status: str = "active"
+    path: str = ""  # absolute
+    origin: str = "user"  # or assistant, agent, import, file, teammate, hand
+    kind: str = "file"  # or layer, manual
+    layer: str = ""
+    is_global: bool = False
+    session_id: str = ""
+    event_id: str = ""
+    branch: str = ""
+    count: int = 1  # how often the user said it
+    extra: dict[str, Any] = {}  # all other frontmatter; for an entry, the "heading" above it
+
+    def to_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        return fields
+
+
+class Draft(msgspec.Struct, frozen=True):
+    """A memory that is not stored yet. `created` is when it was said; the default is now."""
+
+    text: str
+    type: str = "fact"
+    title: str = ""
+    tags: list[str] = []
+    status: str = "active"
+    origin: str = "user"
+    session_id: str = ""
+    event_id: str = ""
+    branch: str = ""
+    created: datetime | None = None
+    extra: dict[str, Any] = {}
+
+
+class Learned(msgspec.Struct, frozen=True):
+    """What became of a draft: added, reinforced, activated, superseded (it `replaced` others), known or forgotten."""
+
+    memory: Memory | None
+    action: str
+    replaced: list[Memory] = []
+
+
+class Revision(msgspec.Struct, frozen=True):
+    """One commit that changed memories. `paths` are relative to the store."""
+
+    commit: str
+    time: datetime
+    message: str
+    paths: list[str] = []
+
+    def to_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        return fields
+
+
+class Tombstone(msgspec.Struct, frozen=True):
+    """All that is left of a forgotten memory."""
+
+    fingerprint: str
+    id: str
+    time: datetime
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def in_utc(time: datetime) -> datetime:
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def derived_id(*parts: str) -> str:
+    """An id for a memory that carries none, which is the same at every reading."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+
+
+def fingerprint(text: str) -> str:
+    """A hash that ignores letter case, spacing and the closing punctuation."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!。 ")
+    return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:32]
+
+
+def title_of(text: str) -> str:
+    first_line = " ".join(text.lstrip("#-*> \t\n").partition("\n")[0][: TITLE_LENGTH * 4].split())
+    if len(first_line) <= TITLE_LENGTH:
+        return first_line.rstrip(".")
+    return first_line[:TITLE_LENGTH].rsplit(" ", 1)[0].rstrip(",;:.") + "…"
+
+
+def slug_of(text: str) -> str:
+    """A few words of the text for a file name, short enough in any script."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower())
+    return "-".join(words[:6])[:48].rstrip("-")
+
+
+def counted(number: int, one: str = "memory", many: str = "memories") -> str:
+    return f"{number:,} {one if number == 1 else many}"

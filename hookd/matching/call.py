@@ -23,7 +23,10 @@ class Call:
         self.event = event
         self.tool = event.tool_name.lower()
         self._root = str(root)
-        self._cwd = event.cwd or self._root
+        # Codex and Gemini CLI can run a command in another folder.
+        elsewhere = event.tool_input.get("workdir") or event.tool_input.get("dir_path")
+        self._agent_folder = event.cwd or self._root
+        self._cwd = os.path.join(self._agent_folder, elsewhere) if isinstance(elsewhere, str) else self._agent_folder
         self._env = env or {}
 
     @cached_property
@@ -34,8 +37,8 @@ class Call:
     def roots(self) -> list[str]:
         """What a relative pattern starts from: the project and, in a linked worktree, that checkout."""
         roots = [self._root, os.path.realpath(self._root)]
-        if self._cwd not in roots:
-            folder = Path(os.path.realpath(self._cwd))
+        if self._agent_folder not in roots:
+            folder = Path(os.path.realpath(self._agent_folder))
             checkouts = (above for above in (folder, *folder.parents) if os.path.exists(above / ".git"))
             roots += map(str, itertools.islice(checkouts, 1))
         return list(dict.fromkeys(root.rstrip("/") for root in roots))

@@ -33,7 +33,8 @@ class ToolPattern:
         self._tool = tool = self.tool.lower()
         self._tools = _READ_TOOLS if tool == "read" and self._inner else _FAMILIES.get(tool, {tool})
         is_server = tool.startswith("mcp__") and tool.count("__") == 1
-        self._tool_wildcard = Wildcard(tool if "*" in tool else f"{tool}__*") if is_server or "*" in tool else None
+        self.tools = [f"{tool}__*"] if is_server and "*" not in tool else sorted(self._tools)  # in lower case
+        self._tool_wildcard = Wildcard(self.tools[0]) if "*" in self.tools[0] else None
         self._command = CommandPattern(self._inner) if self._inner and tool == "bash" else None
         self._path = PathPattern(self._inner) if self._inner and tool in _READ_TOOLS | _EDIT_TOOLS else None
 

@@ -13,6 +13,7 @@ from msgspec import Meta
 
 from hookd.errors import HookdError
 from hookd.events import EVENT_TYPES
+from hookd.settings.masking import masked
 
 # Hosts give hookd 90 s, and the answer needs time to travel.
 MAX_WAIT_SECONDS = 85
@@ -147,6 +148,7 @@ class SettingsHook(HookFields, frozen=True, kw_only=True):
     event: str
     matcher: str
     source: str
+    label: str  # its target, short and without secrets
     lapsed: bool = False
 
     @property
@@ -170,4 +172,7 @@ def hook_id(event: str, matcher: str, fields: dict[str, Any]) -> str:
 def build_hooks(data: dict[str, Any], source: str, lapsed: bool = False) -> Iterator[SettingsHook]:
     for event, matcher, fields in each_hook(data):
         place = {"event": event_key(event), "matcher": matcher, "source": source, "lapsed": lapsed}
-        yield msgspec.convert({**fields, **place, "id": hook_id(event, matcher, fields)}, SettingsHook)
+        target = masked(fields[_NEEDED_KEY[fields.get("type", "command")]])
+        label = " ".join("".join(char if char.isprintable() else " " for char in target[:400]).split())
+        names = {"id": hook_id(event, matcher, fields), "label": label if len(label) <= 70 else f"{label[:67]}..."}
+        yield msgspec.convert({**fields, **place, **names}, SettingsHook)

@@ -64,8 +64,6 @@ class ModelSettings(Section, frozen=True):
     retries: Annotated[int, Meta(ge=0, le=10)] = 2
     daily_budget_usd: Dollars = 1.0
     daily_calls: Count = 500
-    input_usd_per_million: Dollars | None = None
-    output_usd_per_million: Dollars | None = None
 
     def __post_init__(self) -> None:
         if self.url and self.command:

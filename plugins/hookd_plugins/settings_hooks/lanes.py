@@ -1,0 +1,139 @@
+"""Running an event's hooks side by side, while the agent waits or in the background."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+
+from msgspec.structs import replace
+
+from hookd import Context, Event, HookdError, PreToolUse, Reply, SettingsHook
+from hookd_plugins.settings_hooks.answers import refusal
+from hookd_plugins.settings_hooks.runners import needs_environment, run_hook
+from hookd_plugins.settings_hooks.selection import MAX_DEPTH, depth, why_not
+
+_GRACE_SECONDS = 0.5  # for a hook that has timed out to be ended, and for the answer to be put together
+
+Outcome = list[Reply] | HookdError
+
+
+def answer(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[Reply]:
+    """When a hook rewrites a tool call, the others judge it again. Each may rewrite it once."""
+    answers = _ask(hooks, event, ctx)
+    rewriters: set[str] = set()
+    while isinstance(event, PreToolUse) and not any(r.decision == "deny" for rs in answers.values() for r in rs):
+        rewrites = ((key, r.updated_input) for key, rs in answers.items() if key not in rewriters for r in rs)
+        found = next(((key, new) for key, new in rewrites if new is not None and new != event.tool_input), None)
+        if found is None:
+            break
+        rewriters.add(found[0])
+        event = replace(event, tool_input=found[1])
+        # An approval was for the old input.
+        kept = {key: rs for key, rs in answers.items() if key == found[0] or all(r.decision != "allow" for r in rs)}
+        answers = kept | _ask([hook for hook in hooks if hook.id != found[0]], event, ctx)
+    replies = [replace(reply, updated_input=None) for rs in answers.values() for reply in rs]
+    rewritten = [Reply(updated_input=event.tool_input)] if rewriters and isinstance(event, PreToolUse) else []
+    return [reply for reply in replies if reply != Reply()] + rewritten
+
+
+def _ask(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> dict[str, list[Reply]]:
+    answers = {}
+    for hook, outcome in _run_all(hooks, event, ctx):
+        if not isinstance(outcome, HookdError):
+            answers[hook.id] = outcome
+            continue
+        told = f"The hookd hook `{hook.label}` ({hook.source}) failed: {outcome.problem.cause}"
+        # Refusing the end of a turn again and again would never let the agent stop.
+        if hook.fail_closed and not getattr(event, "continued", False):
+            answers[hook.id] = [refusal(event, f"{told}. It is failClosed, so this is refused.")]
+        elif ctx.recording:
+            ctx.notify(told, key=f"hook-failed:{hook.id}:{event.session_id}", session_id=event.session_id)
+    return answers
+
+
+def run_in_background(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> None:
+    """Raises if a hook failed, so that the event is retried. A retry runs only the hooks that have not succeeded."""
+    key = f"done:{event.id}"
+    done: list[str] = ctx.state.session.get(key, [])
+    outcomes = _run_all([hook for hook in hooks if hook.id not in done and not hook.lapsed], event, ctx)
+    failures = []
+    for hook, outcome in outcomes:
+        if isinstance(outcome, HookdError):
+            failures.append(f"`{hook.label}`: {outcome.problem.cause}")
+            continue
+        done.append(hook.id)
+        for reply in outcome:
+            if text := reply.message or reply.keep_going or reply.reason:
+                ctx.notify(text, key=f"hook-said:{hook.id}:{event.id}")
+    if failures and depth(event, ctx) < MAX_DEPTH:
+        ctx.state.session[key] = done
+        raise HookdError(f"an async hook failed: {'; '.join(failures)}", "see `hookd hooks list`")
+    ctx.state.session.pop(key, None)
+
+
+def _run_all(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[tuple[SettingsHook, Outcome]]:
+    meant = []
+    for hook in hooks:
+        if reason := why_not(hook, event, ctx):
+            ctx.explain(f"`{hook.label}` did not run: {reason}")
+        else:
+            meant.append(hook)
+    if meant and depth(event, ctx) >= MAX_DEPTH:
+        ctx.log.warning("hook chain stopped at the depth limit", depth=MAX_DEPTH, event_name=event.name)
+        ctx.explain(f"no hook ran: hooks have fired hooks to the depth limit of {MAX_DEPTH}")
+        return [(hook, HookdError(f"hooks have fired hooks to the depth limit of {MAX_DEPTH}")) for hook in meant]
+    # Asked for before anything runs: after a restart, this makes the event wait for its session.
+    env = ctx.env if any(map(needs_environment, meant)) else ctx.known_env or {}
+    started = time.monotonic()
+    running = [(hook, *_start(hook, event, ctx, env)) for hook in meant if _claim(hook, ctx)]
+    outcomes = [(hook, _finish(future, started + timeout)) for hook, future, timeout in running]
+    for hook, outcome in outcomes:
+        _record(hook, outcome, ctx)
+    return outcomes
+
+
+def _claim(hook: SettingsHook, ctx: Context) -> bool:
+    if hook.once and not hook.lapsed and ctx.state.session.update(f"once:{hook.id}", lambda n: n + 1, 0) > 1:
+        ctx.explain(f"`{hook.label}` did not run: it runs once, and has in this session")
+        return False
+    return True
+
+
+def _start(hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, str]) -> tuple[Future[list[Reply]], float]:
+    left = hook.timeout if ctx.deadline is None else ctx.deadline - time.monotonic() - 2 * _GRACE_SECONDS
+    timeout = max(min(hook.timeout, left), 0.01)
+    future: Future[list[Reply]] = Future()
+
+    def run() -> None:
+        try:
+            if hook.lapsed:
+                raise HookdError("the project's settings or plugins changed. Read them, then run `hookd trust`")
+            future.set_result(run_hook(hook, event, ctx, env, timeout))
+        except BaseException as error:  # raised again in the hook's own thread
+            future.set_exception(error)
+
+    threading.Thread(target=run, name=f"hook-{hook.id}", daemon=True).start()
+    return future, timeout
+
+
+def _finish(future: Future[list[Reply]], deadline: float) -> Outcome:
+    try:
+        return future.result(max(deadline + _GRACE_SECONDS - time.monotonic(), 0))
+    except HookdError as error:
+        return error
+    except TimeoutError:
+        return HookdError("timed out")
+    except Exception as error:  # whatever it was, a fail-closed hook must still refuse
+        return HookdError(f"it could not be run: {type(error).__name__}")
+
+
+def _record(hook: SettingsHook, outcome: Outcome, ctx: Context) -> None:
+    if isinstance(outcome, HookdError):
+        ctx.explain(f"`{hook.label}` failed: {outcome.problem.cause}", file=hook.source)
+        ctx.log.warning("a settings hook failed", hook=hook.id, file=hook.source)
+        if hook.once:
+            ctx.state.session.pop(f"once:{hook.id}", None)
+        return
+    parts = ("updated_input", "context", "message", "keep_going")
+    said = [r.decision for r in outcome if r.decision] + [part for part in parts for r in outcome if getattr(r, part)]
+    ctx.explain(f"`{hook.label}` ran: {', '.join(dict.fromkeys(said)) or 'no opinion'}", file=hook.source)

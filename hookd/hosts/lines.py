@@ -71,12 +71,12 @@ def _stand_in(file: BinaryIO, start: int) -> bytes:
     return b'{"type":"hookd-omitted","bytes":%d}\n' % (file.tell() + 1 - start) if file.read(1) == b"\n" else b""
 
 
-def shorten_strings(chunks: Iterable[bytes]) -> bytes | None:
-    """Copy JSON, cutting each string at `STRING_LIMIT` bytes. None if the copy would still be too large."""
+def shorten_strings(chunks: Iterable[bytes], limit: int = STRING_LIMIT) -> bytes | None:
+    """Copy JSON, cutting each string at `limit` bytes. None if the copy would still be too large."""
     copy = bytearray()
     string: bytearray | None = None  # what is kept of the open string
     length = 0
-    carry = b""
+    carry, ends_line = b"", False
     for chunk in chunks:
         data, position, carry = carry + chunk, 0, b""
         while position < len(data) and len(copy) <= SHORTENED_LIMIT:
@@ -88,7 +88,7 @@ def shorten_strings(chunks: Iterable[bytes]) -> bytes | None:
                 continue
             body = _STRING_BODY.match(data, position)
             end = body.end() if body else position
-            string += data[position : min(end, position + STRING_LIMIT - len(string))]
+            string += data[position : min(end, position + limit - len(string))]
             length += end - position
             if data[end : end + 1] != b'"':
                 carry = data[end:]  # a backslash whose partner is in the next chunk

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hookd.hosts.patch import describe_patch
-from hookd.hosts.values import Json, as_object, as_text
+from hookd.hosts.values import Json, as_object, as_objects, as_text
 
 
 class Tool(NamedTuple):
@@ -26,6 +26,7 @@ CODEX_TOOLS: Tools = {
     "shell": Tool("Bash"),
     "shell_command": Tool("Bash"),
     "local_shell": Tool("Bash"),
+    "update_plan": Tool("TodoWrite", {"plan": "todos"}),
     "view_image": Tool("Read", _FILE),
     "web_search": Tool("WebSearch"),
     "spawn_agent": Tool("Agent", {"message": "prompt", "agent_type": "subagent_type"}),
@@ -92,6 +93,11 @@ def normalise_call(tools: Tools, name: str, given: object, cwd: str = "") -> tup
         tool_input = {**tool_input, "command": shell_line(tool_input["command"])}
     if not tool:
         return name, tool_input
+    if name == "TodoWrite":
+        tool_input["todos"] = [
+            {"content": as_text(todo.get("step") or todo.get("description")), **todo}
+            for todo in as_objects(tool_input.get("todos"))
+        ]
     if name == "WebFetch" and "url" not in tool_input and (url := _first_url(as_text(tool_input.get("prompt")))):
         tool_input["url"] = url
     return name, with_absolute_paths(tool_input, cwd)

@@ -91,9 +91,9 @@ class ClaudeCodeReader(Reader):
         kind = attachment.get("type")
         if kind == "hook_additional_context":
             yield replace(base, kind="injected", text=joined_text(attachment.get("content")))
-        elif kind == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
-            if typed := self._typed(attachment, attachment.get("prompt")):
-                yield replace(base, text=typed, via="mid_turn")
+        queued = kind == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
+        if queued and (typed := self._typed(attachment, attachment.get("prompt"))):
+            yield replace(base, text=typed, via="mid_turn")
 
     def _typed(self, marks: Json, content: object) -> str:
         from_person = as_object(marks.get("origin")).get("kind", "human") == "human"

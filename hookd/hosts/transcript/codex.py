@@ -88,7 +88,7 @@ class CodexReader(Reader):
                 yield from self._assistant(text, base)
             elif item.get("role") == "developer" and (kinds == ["hooks.additional_context"] or CONTEXT_OPEN in text):
                 yield replace(base, kind="injected", text=text)
-        elif self.carried.get("items"):
+        elif self.carried.get("items") and item.get("name") != "update_plan":  # the one call that has no item
             return
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
             given = item.get("input") or item.get("action") or decode_object(as_text(item.get("arguments")))

@@ -77,11 +77,14 @@ class Transcript:
         if cursor != saved:
             self._state[key] = cursor
 
-    def lines(self) -> Iterator[bytes]:
-        """The file as JSON Lines, each with its newline. In a line over 4 MB, long strings are cut and marked."""
+    def lines(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
+        """The file as JSON Lines from a byte offset on: the offset after each line, and the line with its newline.
+
+        In a line over 4 MB, long strings are cut and marked. A single document comes whole, every offset being 0.
+        """
         if self:
             with self._open() as file:
-                yield from read_lines(file, self.path)
+                yield from read_lines(file, self.path, start)
 
     def injected_text(self) -> str:
         """The blocks of hookd's that the model still has: those in the file's end, since the last compaction."""

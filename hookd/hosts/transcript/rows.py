@@ -50,12 +50,12 @@ def read_rows(file: BinaryIO, path: str, start: int) -> Iterator[Row]:
             yield position, decode_object(line) or UNREADABLE
 
 
-def read_lines(file: BinaryIO, path: str) -> Iterator[bytes]:
+def read_lines(file: BinaryIO, path: str, start: int) -> Iterator[tuple[int, bytes]]:
     if is_document(file, path):
-        yield from (msgspec.json.encode(row) + b"\n" for row in document_rows(file))
+        yield from ((0, msgspec.json.encode(row) + b"\n") for row in document_rows(file))
     else:
-        file.seek(0)
-        yield from (line for _, line in whole_lines(file))
+        file.seek(start)
+        yield from whole_lines(file)
 
 
 def tail_position(file: BinaryIO, path: str, size: int) -> int:

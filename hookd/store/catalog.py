@@ -90,6 +90,13 @@ class Catalog:
                 self._save()
             return self._contents
 
+    def rebuild_cache(self) -> None:
+        """After the cache was deleted, so that a cold start need not parse every file."""
+        self.rescan()
+        with self._lock:
+            if len(self._readings) >= _WORTH_CACHING:
+                self._save()
+
     def parse(self, path: str, content: str, layer: str, modified: datetime, warnings: list[Problem]) -> list[Memory]:
         """The memories in one of the store's files, or in an earlier version of it."""
         where, is_global = f"{self._root}/{path}", self._project_root is None

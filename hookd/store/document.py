@@ -50,7 +50,7 @@ def parse(content: str, path: str, modified: datetime | None = None, warnings: l
                 known[name] = READERS[name](words)
             except ValueError as error:
                 if warnings is not None:
-                    cause = f"{field.key} is {redact(str(words))[:60]!r}, which was ignored"
+                    cause = f"{redact(str(words))[:60]!r} is not understood as {field.key}"
                     warnings.append(Problem(cause, str(error), f"{path}:{field.lines.start + 1}", warning=True))
     text = redact(body.strip()) or known.get("title")
     if not text:

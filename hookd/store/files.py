@@ -172,6 +172,12 @@ class Files:
         listed = self.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
         return {line[3:] for line in listed.split("\0") if line}
 
+    def _ignored(self) -> list[str]:
+        """The stray files that git does not track, hookd's own aside."""
+        own = [f":(exclude,top){pattern[1:]}" for pattern in layout.IGNORED if pattern.startswith("/")]
+        listed = run_git(self.root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ".", *own)
+        return [path for path in os.fsdecode(listed).split("\0") if (self.root / path).is_file()]
+
     def _rebuild_index(self) -> None:
         (self.root / ".git" / "index").unlink(missing_ok=True)
         with contextlib.suppress(GitError):

@@ -10,6 +10,7 @@ LOCK = ".lock"
 GENERATION = ".generation"  # replaced whenever a memory file is, so that readers need stat only this
 PENDING = ".pending"  # the message of a change that is being written
 CACHE = ".cache"
+TRANSCRIPTS = "transcripts"
 DAMAGED_HISTORY = ".git-damaged"
 
 MEMORY = "memory"
@@ -23,7 +24,7 @@ LEARNED = "learned.txt"
 MANUAL_FILES = (".hookd/memory.md", ".xibecode/memory.md")  # in the project's own folder
 
 IGNORED = (
-    *(f"/{name}" for name in (LOCK, GENERATION, PENDING, CACHE, f"{DAMAGED_HISTORY}*", "project.json", "transcripts")),
+    *(f"/{name}" for name in (LOCK, GENERATION, PENDING, CACHE, f"{DAMAGED_HISTORY}*", "project.json", TRANSCRIPTS)),
     *(".hookd-*.tmp", ".DS_Store", ".*.sw?", "*~", ".#*", r"\#*#", ".obsidian"),
 )
 

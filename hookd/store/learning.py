@@ -43,6 +43,14 @@ class Learner:
         ledgers.amend(self._change.files, layout.LEARNED, add=new_sources)
         return results
 
+    def approve(self, id: str) -> Learned:
+        memory = self._change.get(id)
+        if memory.status == "archived":
+            memory = self._change.unarchive(id)
+        if memory.status == "candidate":
+            memory = self._change.update(id, status="active")
+        return Learned(memory, "activated", self._supersede(self._opposed(self._verdicts(memory.text)), memory))
+
     def _weigh(self, draft: Draft, source: ledgers.Source | None) -> Learned:
         text = clean_text(draft.text)
         from_user = draft.origin == "user"
@@ -57,10 +65,10 @@ class Learner:
             )
             if not said_anew:
                 return Learned(None, "forgotten")
-        verdicts = [(memory, compare_statements(memory.text, text)) for memory in self._related(text)]
+        verdicts = self._verdicts(text)
         twin = self._current(self._by_text.get(fingerprint(text)))
         twin = twin or next((memory for memory, verdict in verdicts if verdict == "same"), None)
-        opposed = [old for old, verdict in verdicts if verdict == "contradicts" and self._is_ours(old) and old != twin]
+        opposed = self._opposed(verdicts)
         said = as_time(draft.created or now())
         if twin and (not from_user or not self._is_ours(twin) or twin.kind != "file"):
             return Learned(twin, "known", self._supersede(opposed, twin) if from_user else [])
@@ -93,13 +101,17 @@ class Learner:
         return self._change.update(twin.id, **fields), "reinforced"
 
     def _supersede(self, opposed: list[Memory], new: Memory) -> list[Memory]:
-        overruled = [old for old in opposed if new.status == "active" or old.status == "candidate"]
+        overruled = [old for old in opposed if old.id != new.id and (new.status == "active" or old.status != "active")]
         return [self._change.retire(old.id, "contradicted by a later statement", new.id) for old in overruled]
 
-    def _related(self, text: str) -> list[Memory]:
+    def _opposed(self, verdicts: list[tuple[Memory, str]]) -> list[Memory]:
+        return [old for old, verdict in verdicts if verdict == "contradicts" and self._is_ours(old)]
+
+    def _verdicts(self, text: str) -> list[tuple[Memory, str]]:
         shared = Counter(id for word in _words(text) for id in self._new_by_word.get(word, [])[-200:])
         new = [self._now(id) for id, _ in shared.most_common(NEIGHBOURS)]
-        return [found for memory in [*self._neighbours(text, NEIGHBOURS), *new] if (found := self._current(memory))]
+        related = filter(None, map(self._current, [*self._neighbours(text, NEIGHBOURS), *new]))
+        return [(memory, compare_statements(memory.text, text)) for memory in related]
 
     def _is_ours(self, memory: Memory) -> bool:
         return memory.is_global == self._is_global and memory.kind != "manual"

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hookd.search import Index, Match
     from hookd.settings import Settings
     from hookd.store.change import MemoryChange
+    from hookd.store.learning import Learner
 
 Erase = Callable[[Sequence[str], Sequence[str]], object]
 
@@ -117,7 +118,13 @@ class Memories:
         if not drafts:
             return []
         with self._change_in(self._store(is_global), f"Add {counted(len(drafts))}") as change:
-            return [change.add(draft, layer) for draft in drafts]
+            added: builtins.list[Memory] = []
+            try:
+                added.extend(change.add(draft, layer) for draft in drafts)
+            except HookdError as error:
+                where = f"item {len(added) + 1:,} of {len(drafts):,}" if len(drafts) > 1 else error.problem.where
+                raise HookdError(error.problem.cause, error.problem.fix, where) from None
+            return added
 
     def learn(self, drafts: Iterable[Draft]) -> builtins.list[Learned]:
         """Add what is new, reinforce what is known and supersede what the user now contradicts, in one commit.
@@ -125,19 +132,26 @@ class Memories:
         The same text from the same event counts once. What was forgotten stays so, unless the user plainly says it
         again, with a later `created`. A draft with `extra={"headless": True}` confirms no candidate.
         """
-        from hookd.store.learning import Learner
-
         drafts = builtins.list(drafts)
         if not drafts:
             return []
         with self.change("Learn") as change:
-            learner = Learner(change, self.list(), self._index().neighbours, self._project.is_user)
-            results = learner.learn(drafts)
+            results = self._learner(change).learn(drafts)
             changed = sum(result.action not in ("known", "forgotten") or bool(result.replaced) for result in results)
             imported = all(draft.origin == "import" for draft in drafts)
             change.files.message = (
                 f"Import {counted(changed)}" if imported else f"Learn {counted(changed)} from a session"
             )
+        return results
+
+    def approve(self, ids: Iterable[str]) -> builtins.list[Learned]:
+        """Make candidates active, as if the user had said them: each supersedes what it contradicts."""
+        memories = [self.get(id) for id in ids]
+        results = []
+        for store in self._stores():
+            if own := [memory.id for memory in memories if self._store(memory.is_global) is store]:
+                with self._change_in(store, f"Approve {counted(len(own))}") as change:
+                    results += map(store._learner(change).approve, own)
         return results
 
     def update(self, id: str, **fields: Any) -> Memory:
@@ -194,11 +208,15 @@ class Memories:
             store._settle()
 
     @staticmethod
-    def parse(content: str, path: str = "") -> Memory:
-        """Read the text of one memory file. Raises `HookdError` if it is broken."""
+    def parse(content: str, path: str = "", strict: bool = False) -> Memory:
+        """Read the text of one memory file. Raises `HookdError` if it is broken, or, with `strict`, has a bad value."""
         from hookd.store import document
 
-        return document.parse(content, path)
+        warnings: builtins.list[Problem] = []
+        memory = document.parse(content, path, warnings=warnings)
+        if strict and warnings:
+            raise HookdError(warnings[0].cause, warnings[0].fix, warnings[0].where)
+        return memory
 
     @staticmethod
     def parse_entries(content: str, path: str = "") -> builtins.list[Memory]:
@@ -239,6 +257,11 @@ class Memories:
                 index.update(memories)
                 self._indexes[archive] = index, semantic, memories
             return index
+
+    def _learner(self, change: MemoryChange) -> Learner:
+        from hookd.store.learning import Learner
+
+        return Learner(change, self.list(), self._index().neighbours, self._project.is_user)
 
     def _present(self, id: str) -> Memory | None:
         try:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from hookd.store import layout
 from hookd.store.files import Files
 from hookd.store.memories import Erase, Memories
 
@@ -34,3 +36,30 @@ class Store:
         if (self.files.root / ".git").is_dir():
             with self.files._lock():
                 self.files.git("gc", "--auto", "--quiet")
+
+    def erase(self, texts: Sequence[str]) -> None:
+        """Remove the texts from the files, their history and the caches."""
+        from hookd.store.rewriting import rewrite_history
+        from hookd.store.scrubbing import Scrubber
+
+        root = self.files.root
+        if not root.is_dir():
+            return
+        with self.files._lock():
+            if self.memory._exists():
+                self.files._record_hand_edits()
+                layers = self.memory._catalog.rescan().layers
+                scrubber = Scrubber(texts, [layer.path for layer in layers])
+                rewrite_history(root, scrubber)
+                for path in self.files._ignored():  # an editor's backup, or the draft of a write that crashed
+                    if scrubber.traces.blank(content := (root / path).read_bytes()) != content:
+                        (root / path).unlink()
+                self.files._announce()
+            for folder in (root / layout.CACHE, *root.glob(f"{layout.DAMAGED_HISTORY}*")):
+                shutil.rmtree(folder, ignore_errors=True)
+            self.memory._catalog.rebuild_cache()
+
+    def delete(self) -> None:
+        if self.files.root.is_dir():
+            with self.files._lock():
+                shutil.rmtree(self.files.root)

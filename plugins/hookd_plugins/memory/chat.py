@@ -1,0 +1,39 @@
+"""Answers to `/memory list` and its like, typed to the agent. No model sees them."""
+
+from hookd import Context, HookdError
+from hookd_plugins.memory import wording
+
+_MOST_LISTED = 40
+_WIDTH = 160
+_HELP = "hookd answers: /memory list, /memory search WORDS, /memory show ID, /memory forget ID"
+
+
+def answer(ctx: Context, words: list[str]) -> str | None:
+    """None for a prompt that only begins like a command, which goes on to the model."""
+    try:
+        match [word.lower() for word in words[:1]] + words[1:]:
+            case [] | ["help" | "search" | "show" | "forget"]:
+                return _HELP
+            case ["list"]:
+                return _list(ctx)
+            case ["search", *query]:
+                matches = ctx.memory.search(" ".join(query), 10, ctx.settings.memory.relevance_threshold / 2)
+                return "\n".join(wording.scored(match, _WIDTH) for match in matches) or wording.NO_MATCHES
+            case ["show", id]:
+                return wording.in_full(ctx.memory.get(id))[:4000]
+            case ["forget", id]:
+                return wording.forgotten(ctx.memory.forget(id))
+            case ["forget", id, "--purge"] | ["forget", "--purge", id]:
+                return f"A purge has no undo, so run it in a terminal: hookd memory forget {id[:40]} --purge"
+    except HookdError as error:
+        return str(error)
+    return None
+
+
+def _list(ctx: Context) -> str:
+    memories = ctx.memory.list()
+    newest = sorted(memories, key=lambda memory: memory.updated)[-_MOST_LISTED:]
+    lines = list(wording.by_type(newest, _WIDTH))
+    if len(newest) < len(memories):
+        lines.append(f"These are the newest of {len(memories):,}; `hookd memory list` in a terminal shows all.")
+    return "\n".join(lines) or wording.NO_MEMORIES

@@ -1,0 +1,114 @@
+"""`hookd memory extract` and `hookd import transcripts`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hookd import HookdError, print_json, printable, read_batch, with_context
+
+if TYPE_CHECKING:
+    from hookd import Context, Draft, Transcript
+
+
+@click.command()
+@click.argument("text")
+@with_context
+def extract(ctx: Context, text: str) -> None:
+    """Show what the rules would keep of a message, storing nothing. With -, of each JSON line on stdin."""
+    from hookd import redact
+
+    from .statements import from_user
+    from .tags import tags_of
+    from .utterances import is_chat_command
+
+    for message in [line["text"] for line in read_batch()] if text == "-" else [text]:
+        found = [] if is_chat_command(message) else from_user(redact(message))
+        print_json([{"type": s.type, "text": s.text, "tags": tags_of(s.text), "status": s.status} for s in found])
+
+
+@click.command("transcripts")
+@click.option("--all", "everywhere", is_flag=True, help="Every project's sessions, each into its own store.")
+@click.option("--host", type=click.Choice(["claude-code", "codex", "gemini", "xibecode"]), help="Only this agent's.")
+@click.option("--active", "activate", is_flag=True, help="Make plainly stated rules active, as a live session would.")
+@click.option("--dry-run", is_flag=True, help="List what would be stored, and store nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@with_context
+def import_transcripts(
+    ctx: Context, everywhere: bool, host: str | None, activate: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Learn from the sessions that your agents already have on disk. Safe to repeat."""
+    from .history import store
+
+    if not everywhere and (reason := _refusal(ctx, str(ctx.project.checkout))):
+        raise HookdError(reason, "change that setting to import into this project", str(ctx.project.root))
+    sessions = [found for found in ctx.transcripts(host) if not found.is_subagent]
+    owned = [(ctx.for_project(found.cwd), found) for found in sessions if found.cwd]
+    owned = [(owner, found) for owner, found in owned if not _refusal(owner, found.cwd)]
+    chosen = [(owner, found) for owner, found in owned if everywhere or owner.project.key == ctx.project.key]
+    drafts, unread = _read(chosen, activate)
+    unread += [_why_unplaced(found) for found in sessions if not found.cwd]
+    unread = [problem for problem in unread if problem]
+    owners = {owner.project.key: owner for owner, _ in chosen}
+    rows = [
+        {"project": str(owners[key].project.root), "type": draft.type, "text": draft.text, "status": draft.status}
+        for key in drafts
+        for draft in store(owners[key], drafts[key], dry_run)
+    ]
+    for problem in unread:
+        click.echo(printable(problem), err=True)
+    if as_json:
+        print_json({"sessions": len(chosen), "memories": rows, "unread": unread, "dryRun": dry_run})
+    else:
+        _report(rows, len(chosen), len(owned) - len(chosen), dry_run)
+
+
+def _refusal(ctx: Context, folder: str) -> str:
+    if ctx.is_excluded(folder):
+        return "this project is listed in projects.exclude"
+    return "" if ctx.settings.memory.enabled else "memory.enabled is false"
+
+
+def _read(sessions: list[tuple[Context, Transcript]], activate: bool) -> tuple[dict[str, list[Draft]], list[str]]:
+    from rich.console import Console
+    from rich.progress import track
+
+    from .history import drafts_from
+
+    drafts: dict[str, list[Draft]] = {}
+    unread = []
+    console = Console(stderr=True)
+    for owner, transcript in track(sessions, "Reading sessions", console=console, disable=not console.is_terminal):
+        try:
+            drafts.setdefault(owner.project.key, []).extend(drafts_from(owner, transcript, activate))
+        except HookdError as error:
+            unread.append(str(error))
+    return drafts, unread
+
+
+def _why_unplaced(transcript: Transcript) -> str:
+    """Why a transcript that names no folder was left out; nothing if it is only empty."""
+    try:
+        has_words = any(message.role == "user" and message.kind == "text" for message in transcript.messages())
+    except HookdError as error:
+        return str(error)
+    return f"{transcript.path}: it does not say which folder the session ran in" if has_words else ""
+
+
+def _report(rows: list[dict[str, Any]], sessions: int, elsewhere: int, dry_run: bool) -> None:
+    several = len({row["project"] for row in rows}) > 1
+    for number, row in enumerate(rows):
+        if several and (not number or row["project"] != rows[number - 1]["project"]):
+            click.echo(printable(row["project"]))
+        click.echo(printable(f"  {row['status']:<10}{row['type']:<12}{row['text']}"))
+    counts = Counter(row["status"] for row in rows)
+    click.echo(
+        f"Sessions read: {sessions:,}. {'Would store' if dry_run else 'Stored'}: {len(rows):,} new "
+        f"({counts['active']:,} active, {counts['candidate']:,} candidate)."
+    )
+    if counts["candidate"] and not dry_run:
+        click.echo("Approve or drop the candidates with `hookd memory review`.")
+    if elsewhere:
+        click.echo(f"Sessions of other projects: {elsewhere:,}. Add --all to read those too.")

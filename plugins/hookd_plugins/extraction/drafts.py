@@ -1,0 +1,58 @@
+"""Turn statements into drafts for the store."""
+
+from collections.abc import Iterable
+
+from hookd import Context, Draft
+
+from .branches import Branches
+from .references import content_words
+from .statements import Statement, from_assistant, from_user
+from .tags import tags_of
+from .utterances import Utterance, is_chat_command
+
+_ECHO_SHARE = 0.5
+
+
+def is_learnable(ctx: Context, utterance: Utterance) -> bool:
+    is_off = utterance.headless and ctx.settings.memory.headless == "off"
+    return bool(utterance.text) and not is_off and not (utterance.from_user and is_chat_command(utterance.text))
+
+
+def by_rules(utterance: Utterance) -> list[Statement]:
+    if utterance.from_user:
+        return from_user(utterance.text, utterance.after, utterance.refused)
+    return from_assistant(utterance.text)
+
+
+def drafts_of(ctx: Context, found: Iterable[tuple[Utterance, Statement]], is_live: bool = True) -> list[Draft]:
+    branches = Branches(ctx)
+    drafts: list[Draft] = []
+    for utterance, statement in found:
+        if not utterance.from_user and _is_echo(ctx, statement.text, drafts):
+            continue
+        is_unattended = utterance.headless and ctx.settings.memory.headless != "active"
+        branch = branches.unmerged(utterance.branch or (None if is_live else "")) if statement.type == "fact" else ""
+        text = statement.text
+        drafts.append(
+            Draft(
+                text if branch in text else f"{text.rstrip('.')} (on branch {branch})",
+                statement.type,
+                tags=tags_of(text),
+                status="active" if statement.active and not is_unattended else "candidate",
+                origin="user" if utterance.from_user else "assistant",
+                session_id=utterance.session_id,
+                event_id=utterance.id,
+                branch=branch,
+                created=utterance.time,
+                extra={"headless": True} if is_unattended else {},
+            )
+        )
+    return drafts
+
+
+def _is_echo(ctx: Context, text: str, drafts: list[Draft]) -> bool:
+    """Whether the assistant only says again, in its own words, what it was just told or given."""
+    words = set(content_words(text))
+    known = [match.memory.text for match in ctx.memory.search(text, limit=5)] + [draft.text for draft in drafts[-50:]]
+    others = (set(content_words(other)) for other in known)
+    return any(other and len(words & other) >= _ECHO_SHARE * min(len(words), len(other)) for other in others)

@@ -1,0 +1,167 @@
+"""From one message to the lasting statements in it, with no model call."""
+
+import re
+
+import msgspec
+
+from . import cues, references
+from .classifier import Classifier, shipped_classifier
+from .sentences import Sentence, split_sentences
+
+KEEP = 0.6  # the probability from which a sentence is a candidate
+ACTIVE_IF_PLAIN = 0.85  # from which one that has the form of a rule is active
+MAX_STATEMENTS = 12
+LONG_MESSAGE = 15  # sentences; a longer message is a brief for one task, or a paste
+_MAX_FROM_ASSISTANT = 2
+
+_REACTION = re.compile(
+    r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|yes|yeah|yep|sure|agreed|right|fine|actually|honestly"
+    r"|(?:that's|that is|you're) (?:wrong|not right|incorrect)|not quite|note|heads up|important|for the record"
+    r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) *|(?:actually|yeah|nope|nah) )+",
+    re.IGNORECASE,
+)
+_REMEMBER_IT = re.compile(r"(?:please )?remember (?:that|this|it)[.!]*", re.IGNORECASE)
+_SIGN_OFF = re.compile(r",? (?:please|pls|thanks|thx|lol|btw|ok)[.!]*$|[,;:]$", re.IGNORECASE)
+_RULE_LIST = re.compile(
+    r"\b(?:rules|conventions|preferences|guidelines|remember|keep in mind|from now on|going forward)\b", re.I
+)
+_ASSISTANT_CHOICE = re.compile(r"(?:I|We)(?:'ve| have)? (?:chose|chosen|decided|went with|opted|settled on|picked)\b")
+_ASSISTANT_FACT = re.compile(
+    r"\b(?:uses|requires|runs (?:on|in|as|behind)|lives? (?:in|under)|listens on|depends on|only (?:supports|accepts|works)"
+    r"|(?:is|are) (?:stored|kept|defined|generated|configured|deployed|served|handled|loaded|built|written|read) "
+    r"(?:in|by|from|on|to|with|under|at))\b"
+)
+_NOT_FOR_THE_ASSISTANT = re.compile(
+    r"\b(?:always|never|should|must|shall|don't|do not|remember|prefers?|you|your|user (?:wants|likes)|from now on"
+    r"|still|currently|new|will|would|could|if)\b|\b(?:I|we)'ll\b|:$",
+    re.IGNORECASE,
+)
+
+
+class Statement(msgspec.Struct, frozen=True):
+    text: str
+    type: str
+    active: bool
+    requested: bool = False  # the user asked for it to be remembered
+
+    @property
+    def status(self) -> str:
+        return "active" if self.active else "candidate"
+
+
+def from_user(
+    message: str, response: str = "", refused: str = "", classifier: Classifier | None = None
+) -> list[Statement]:
+    """What lasts of a message that the user typed after the assistant's `response`, or to turn down the call `refused`."""
+    classifier = classifier or shipped_classifier()
+    sentences = split_sentences(message)
+    found: list[Statement] = []
+    before: Sentence | None = None
+    before_was_kept = False
+    for sentence in sentences:
+        statement = _judge(sentence, classifier, len(sentences) > LONG_MESSAGE)
+        text = _tidy(sentence.text)
+        if before and _REMEMBER_IT.fullmatch(text):
+            text = found.pop().text if before_was_kept else _tidy(before.text)
+            found.append(statement := Statement(text, classifier.judge(text).type, True, requested=True))
+        elif before and before_was_kept and _continues(sentence, before, statement):
+            last, active = found.pop(), bool(statement and statement.active)
+            joined = f"{last.text}{'' if last.text[-1] in '.!' else '.'} {text}"
+            found.append(statement := msgspec.structs.replace(last, text=joined, active=last.active or active))
+        elif statement and (statement := _standing_alone(statement, before, response, refused)):
+            found.append(statement)
+        if statement or references.content_words(text):
+            before, before_was_kept = sentence, statement is not None
+    if not found and sentences and (answer := _bare_answer(sentences[0].text, response)):
+        found.append(answer)
+    distinct = list({statement.text.casefold(): statement for statement in found}.values())
+    surest = sorted(distinct, key=lambda statement: (not statement.requested, not statement.active))[:MAX_STATEMENTS]
+    return [statement for statement in distinct if statement in surest]
+
+
+def from_assistant(response: str) -> list[Statement]:
+    """Facts and choices in the assistant's closing words. They are candidates, and never worded as a rule."""
+    found: dict[str, Statement] = {}
+    for sentence in split_sentences(response):
+        text = _tidy(sentence.text)
+        is_unclear = references.points_back(text) or len(references.content_words(text)) < 3 or len(text) > 300
+        if is_unclear or cues.is_question(text) or cues.is_passing(text) or _NOT_FOR_THE_ASSISTANT.search(text):
+            continue
+        if _ASSISTANT_CHOICE.match(text):
+            found[text] = Statement(text, "decision", False)
+        elif _ASSISTANT_FACT.search(text) and shipped_classifier().judge(text).lasting >= KEEP / 2:
+            found[text] = Statement(text, "fact", False)
+    return list(found.values())[:_MAX_FROM_ASSISTANT]
+
+
+def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) -> Statement | None:
+    if (wanted := cues.asked_to_remember(sentence.text)) is not None:
+        has_words = bool(re.search(r"\w", wanted))
+        return Statement(wanted, classifier.judge(wanted).type, True, requested=True) if has_words else None
+    text = cues.polite_rule(sentence.text)
+    if cues.is_question(text) or cues.is_passing(text) or cues.is_passing(sentence.lead_in):
+        return None
+    verdict = classifier.judge(text)
+    if cues.is_foreign_rule(text):
+        return Statement(text, "preference", not in_long_message)
+    if text.endswith(":") and _RULE_LIST.search(text):
+        return None
+    if cues.asked_to_remember(sentence.lead_in) is not None:
+        return Statement(_tidy(text), verdict.type, True, requested=True)
+    is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= KEEP / 3)
+    is_plain = cues.is_plain(text) and verdict.lasting >= ACTIVE_IF_PLAIN
+    if not (is_rule or is_plain or (verdict.lasting >= KEEP and not in_long_message)):
+        return None
+    active = (is_rule or (is_plain and not in_long_message)) and not cues.is_hedged(text)
+    return Statement(_tidy(text), verdict.type, active)
+
+
+def _tidy(sentence: str) -> str:
+    text = cues.without_opener(sentence)
+    if reaction := _REACTION.match(text):
+        text = cues.without_opener(text[reaction.end() :])
+    return _SIGN_OFF.sub("", text).strip()
+
+
+def _continues(sentence: Sentence, before: Sentence, statement: Statement | None) -> bool:
+    text = _tidy(sentence.text)
+    if sentence.paragraph != before.paragraph or cues.is_question(text) or (statement and statement.requested):
+        return False
+    return references.gives_reason(text) or (statement is not None and references.points_back(text))
+
+
+def _standing_alone(statement: Statement, before: Sentence | None, response: str, refused: str) -> Statement | None:
+    """Add what the statement refers to. Where that is unknown, it is a candidate at most."""
+    text, named = statement.text, references.content_words(statement.text)
+    is_bare_choice = len(named) <= 2 and statement.type == "decision" and not cues.is_explicit_rule(text)
+    if (
+        statement.requested
+        or cues.is_foreign_rule(text)
+        or (named and not is_bare_choice and not references.points_back(text))
+    ):
+        return statement
+    if before and (not is_bare_choice or references.points_back(text)):
+        return msgspec.structs.replace(statement, text=references.with_context(text, "about", _tidy(before.text)))
+    if refused:
+        return msgspec.structs.replace(statement, text=references.with_context(text, "on refusing", refused))
+    if question := references.closing_question(response):
+        if option := references.picked_option(text, response):
+            return Statement(references.with_context(option, "in answer to", question), "decision", False)
+        return msgspec.structs.replace(statement, text=references.with_context(text, "in answer to", question))
+    if not named:
+        return None
+    return msgspec.structs.replace(statement, active=statement.active and len(named) > 3)
+
+
+def _bare_answer(sentence: str, response: str) -> Statement | None:
+    """A reply such as "Postgres" or "option B", which settles a choice that the assistant laid out."""
+    answer = _tidy(sentence)
+    if len(answer.split()) > 6 or cues.is_question(answer) or cues.is_passing(answer) or cues.is_hedged(answer):
+        return None
+    question = references.closing_question(response)
+    if not references.offers_choice(question):
+        return None
+    named = set(references.content_words(answer))
+    is_offered = named and named <= set(references.content_words(response[-3000:]))
+    choice = references.picked_option(answer, response) or (answer if is_offered else "")
+    return Statement(references.with_context(choice, "in answer to", question), "decision", False) if choice else None

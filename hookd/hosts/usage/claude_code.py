@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from msgspec import Struct
 
-from hookd.hosts.usage.lines import open_transcript, read_lines
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk, decode, listed_folders, user_home
+from hookd.hosts import folders
+from hookd.hosts.lines import whole_lines
+from hookd.hosts.usage.opening import open_transcript
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk, decode
 
 _MAIN_CHAIN = 1 << 50  # outranks any number of tokens
 
@@ -94,15 +96,18 @@ class ClaudeCodeUsage(Format[_State]):
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
-        home = user_home(env)
-        usual = [f"{env.get('XDG_CONFIG_HOME') or home + '/.config'}/claude", f"{home}/.claude"]
-        for root in listed_folders(env, "CLAUDE_CONFIG_DIR") or usual:
-            names_projects = os.path.basename(root) == "projects" and not os.path.isdir(f"{root}/projects")
-            yield from walk(root if names_projects else f"{root}/projects")
+        usual = folders.config_home(env) / "claude", folders.user_home(env) / ".claude"
+        for root in folders.named_folders(env, "CLAUDE_CONFIG_DIR", *usual):
+            names_projects = root.name == "projects" and not os.path.isdir(root / "projects")
+            yield from walk(str(root if names_projects else root / "projects"))
 
     @staticmethod
     def children_folder(path: str, session_id: str) -> str:
         return path.removesuffix(".jsonl") + "/subagents"
+
+    @property
+    def cwd(self) -> str:
+        return self.state.cwd or self.source.cwd
 
     def feed(self, line: bytes, offset: int) -> None:
         # The two rare rows are short, so that a long line is searched once only.
@@ -139,7 +144,7 @@ class ClaudeCodeUsage(Format[_State]):
             main * _MAIN_CHAIN + 2 * tokens + (usage.speed is not None),
             state.time,
             row.request_session_id or outer.session_id or self._session,
-            state.cwd or self.source.cwd,
+            self.cwd,
             message.model or "unknown",
             "fast" if usage.speed == "fast" else "",
             *counts,
@@ -197,7 +202,7 @@ class ClaudeCodeUsage(Format[_State]):
             for call in range(calls):
                 share = [max(0, count + call) // calls for count in counts]
                 key = f"{session} unlisted {model} {offset} {call}"
-                self.add(Request(key, "", 0, state.time, session, state.cwd or self.source.cwd, model, "", *share))
+                self.add(Request(key, "", 0, state.time, session, self.cwd, model, "", *share))
             _add(booked, model, counts)
         state.compactions = 0
 
@@ -206,7 +211,7 @@ class ClaudeCodeUsage(Format[_State]):
             child = ClaudeCodeUsage(msgspec.structs.replace(self.source, path=path), _State(), self.walk)
             try:
                 with open_transcript(path) as file:
-                    for line, _ in read_lines(file):
+                    for _, line in whole_lines(file):
                         child.feed(line, 0)
                         child.requests.clear()
             except OSError:

@@ -10,8 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from hookd.disk import Stamp, stamp
-from hookd.hosts.usage.lines import open_transcript, read_lines
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, listed_folders, user_home
+from hookd.hosts.folders import named_folders, user_home
+from hookd.hosts.lines import whole_lines
+from hookd.hosts.usage.opening import open_transcript
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode
 
 _FOLDERS = ("sessions", "archived_sessions")
 _TIERS = {"priority": "priority", "fast": "priority", "flex": "flex", "ultrafast": "ultrafast"}
@@ -97,7 +99,7 @@ class CodexUsage(Format[_State]):
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
-        for root in listed_folders(env, "CODEX_HOME") or [f"{user_home(env)}/.codex"]:
+        for root in map(str, named_folders(env, "CODEX_HOME", user_home(env) / ".codex")):
             folders = [folder for name in _FOLDERS if os.path.isdir(folder := f"{root}/{name}")]
             if not folders and os.path.isdir(root):  # saved output of `codex exec --json`
                 yield from (path for path in walk(root) if not path.endswith("/history.jsonl"))
@@ -106,6 +108,10 @@ class CodexUsage(Format[_State]):
                 for path in sorted(walk(folder)):  # live before archived, plain before compressed
                     twins.setdefault(path[len(folder) :].removesuffix(".zst"), path)
             yield from twins.values()
+
+    @property
+    def cwd(self) -> str:
+        return self.state.cwd or self.source.cwd
 
     def feed(self, line: bytes, offset: int) -> None:
         if b'"response_item"' in line[:96] or (row := decode(_ROW, line)) is None:
@@ -177,12 +183,12 @@ class CodexUsage(Format[_State]):
         found = set()
         try:
             with open_transcript(self._path_of(self.state.copying_from)) as file:
-                for line, _ in read_lines(file):
+                for _, line in whole_lines(file):
                     row = None if b'"response_item"' in line[:96] else decode(_ROW, line)
                     info = row.payload.info if row and row.payload else None
                     if info and (tokens := info.total_token_usage or info.last_token_usage):
                         found.add(tokens.counts())
-        except (OSError, EOFError):
+        except OSError:
             pass
         return found
 
@@ -209,14 +215,14 @@ class CodexUsage(Format[_State]):
         if not (prompt or cached or output):
             return
         tier = self._configured_tier if state.tier is None else state.tier
-        origin = time, state.session or self._name, state.cwd or self.source.cwd, state.model or _ASSUMED_MODEL, tier
+        origin = time, state.session or self._name, self.cwd, state.model or _ASSUMED_MODEL, tier
         self.add(Request(key, "", 0, *origin, max(0, prompt - cached - written), output, cached, written, 0, reasoning))
 
     def _note_fill(self, tokens: int, window: int) -> None:
         state = self.state
         if not state.is_child:
             model = state.model or _ASSUMED_MODEL
-            self.fill = Fill(state.session or self._name, state.cwd or self.source.cwd, model, tokens, window)
+            self.fill = Fill(state.session or self._name, self.cwd, model, tokens, window)
 
     @cached_property
     def _name(self) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, listed_folders, user_home
+from hookd.hosts.folders import gemini_folder, named_folders
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode
 
 
 class _Tokens(Struct, gc=False):
@@ -64,8 +65,8 @@ class GeminiUsage(Format[_State]):
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
-        named = listed_folders(env, "GEMINI_DATA_DIR")
-        for root in named or [f"{env.get('GEMINI_CLI_HOME') or user_home(env)}/.gemini/tmp"]:
+        named = named_folders(env, "GEMINI_DATA_DIR")
+        for root in map(str, named or [gemini_folder(env) / "tmp"]):
             with contextlib.suppress(OSError):
                 # Beside the chats lie prompt logs, checkpoints and tool output.
                 folders = [f"{root}/{project}/chats" for project in os.listdir(root)]
@@ -118,13 +119,13 @@ class GeminiUsage(Format[_State]):
             fresh = max(0, fresh - cached)
         own = self.state.session or os.path.basename(self.source.path)
         session = os.path.basename(os.path.dirname(self.source.path)) if self.state.is_child else own
-        origin = self.time_of(time), session, self._cwd, model or "unknown", ""
+        origin = self.time_of(time), session, self.cwd, model or "unknown", ""
         request = Request(f"{own} {name}", "", rank, *origin, fresh + tool, output, cached, reasoning=thoughts)
         self.add(request)
         return request
 
     @cached_property
-    def _cwd(self) -> str:
+    def cwd(self) -> str:
         try:
             with open(self.source.path.rpartition("/chats/")[0] + "/.project_root", encoding="utf-8") as file:
                 return file.read(4096).strip()

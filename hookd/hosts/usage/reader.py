@@ -3,22 +3,25 @@
 import os
 import stat
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, BinaryIO, TypeAlias
 
 import msgspec
 
 from hookd.errors import HookdError, Problem
+from hookd.hosts.lines import SHORTENED_LIMIT, shorten_strings, whole_lines
 from hookd.hosts.usage import records
 from hookd.hosts.usage.claude_code import ClaudeCodeUsage
 from hookd.hosts.usage.codex import CodexUsage
 from hookd.hosts.usage.gemini import GeminiUsage
-from hookd.hosts.usage.lines import open_transcript, read_document, read_lines
+from hookd.hosts.usage.opening import open_transcript
 from hookd.hosts.usage.records import Format, decode
 
 _FORMATS: dict[str, type[Format[Any]]] = {"claude-code": ClaudeCodeUsage, "codex": CodexUsage, "gemini": GeminiUsage}
 _BATCH_BYTES = 16 * 2**20
 _CHECKED_BYTES = 256
+_LONGEST_NAME = 256  # of an id or a model; longer strings are text
 _KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
@@ -34,22 +37,19 @@ class UsageReader:
     A file or folder that cannot be read is added to `problems`, and hides no other.
     """
 
-    Source = records.Source
-    Request = records.Request
-    Fill = records.Fill
-    Batch = records.Batch
+    Source: TypeAlias = records.Source
+    Request: TypeAlias = records.Request
+    Fill: TypeAlias = records.Fill
+    Batch: TypeAlias = records.Batch
 
     def __init__(self) -> None:
-        self.problems: list[Problem] = []
+        self.problems: dict[str, Problem] = {}  # by path
         self._listings: dict[tuple[str, str], list[str]] = {}
 
     def find(self, env: Mapping[str, str]) -> list[records.Source]:
         """Every transcript that an agent with this environment keeps, oldest first."""
-        found = [
-            source
-            for host, kind in _FORMATS.items()
-            for source in self._sources(host, kind.find(env, lambda folder, host=host: self._walk(host, folder)))  # type: ignore[misc]
-        ]
+        paths = {host: kind.find(env, partial(self._walk, host)) for host, kind in _FORMATS.items()}
+        found = [source for host in paths for source in self._sources(host, paths[host])]
         return sorted(found, key=lambda source: source.modified_ns)
 
     def of_session(self, host: str, path: str, session_id: str = "", cwd: str = "") -> list[records.Source]:
@@ -59,42 +59,37 @@ class UsageReader:
         folder = _FORMATS[host].children_folder(path, session_id)
         return list(self._sources(host, [*(self._walk(host, folder) if folder else ()), path], cwd))
 
-    def read(self, source: records.Source, cursor: bytes = b"") -> Iterator[records.Batch]:
-        """What the transcript holds after the cursor of an earlier batch."""
-        try:
-            with open_transcript(source.path) as file:
-                yield from self._batches(source, file, cursor)
-        except HookdError as error:
-            self.problems.append(msgspec.structs.replace(error.problem, where=source.path, warning=True))
-        except OSError as error:
-            self._unreadable(source.path, error.strerror or str(error))
-        except Exception as error:
-            if not source.path.endswith(".zst"):  # the decompressor has errors of its own
-                raise
-            self._unreadable(source.path, str(error))
+    def read(self, sources: Sequence[tuple[records.Source, bytes]]) -> Iterator[tuple[records.Source, records.Batch]]:
+        """What each transcript holds after its cursor, which is empty or that of an earlier batch."""
+        for source, cursor in sources:
+            try:
+                with open_transcript(source.path) as file:
+                    for batch in self._batches(source, file, cursor):
+                        yield source, batch
+            except HookdError as error:
+                self.problems[source.path] = msgspec.structs.replace(error.problem, where=source.path, warning=True)
+            except OSError as error:
+                self._unreadable(source.path, error.strerror or str(error))
 
-    def _batches(self, source: records.Source, file: IO[bytes], saved: bytes) -> Iterator[records.Batch]:
+    def _batches(self, source: records.Source, file: BinaryIO, saved: bytes) -> Iterator[records.Batch]:
         kind = _FORMATS[source.host]
-        appended_to = source.path.endswith(".jsonl")
+        appended_to = not (source.path.endswith(".zst") or kind.is_document(source.path))
         cursor = msgspec.msgpack.decode(saved, type=_Cursor) if saved and appended_to else _Cursor()
         if cursor.offset and _check(file, cursor.offset) != cursor.check:
             cursor = _Cursor()
         file.seek(cursor.offset)
         state = msgspec.convert(cursor.state, kind.state_type)
-        parser = kind(source, state, lambda folder: self._walk(source.host, folder))
+        parser = kind(source, state, partial(self._walk, source.host))
         offset, recognised = cursor.offset, bool(cursor.offset)
 
         def batch(finished: bool) -> records.Batch:
             position = _Cursor(offset, _check(file, offset), state) if appended_to and recognised else _Cursor()
             requests, parser.requests = list(parser.requests.values()), {}
-            return records.Batch(requests, parser.fill, msgspec.msgpack.encode(position), finished)
+            return records.Batch(requests, parser.fill, parser.cwd, offset, msgspec.msgpack.encode(position), finished)
 
         pause_at, written = offset + _BATCH_BYTES, False
-        lines = [(read_document(file) + b"\n", source.size)] if kind.is_document(source.path) else read_lines(file)
-        for line, size in lines:
-            if not line.endswith(b"\n") and decode(_KEYS, line) is None:
-                break  # still being written
-            offset += size
+        lines = [(source.size, _document(file))] if kind.is_document(source.path) else whole_lines(file)
+        for offset, line in lines:
             if not recognised:
                 recognised = kind.recognises(decode(_KEYS, line) or {})
                 written = written or bool(line.strip())
@@ -150,9 +145,17 @@ class UsageReader:
 
     def _unreadable(self, path: str, reason: str) -> None:
         cause = f"cannot be read ({reason}), so its usage is not counted"
-        self.problems.append(Problem(cause, "make it readable, or move it away", path, warning=True))
+        self.problems[path] = Problem(cause, "make it readable, or move it away", path, warning=True)
 
 
-def _check(file: IO[bytes], offset: int) -> int:
+def _document(file: BinaryIO) -> bytes:
+    document = shorten_strings(iter(partial(file.read, 2**20), b""), _LONGEST_NAME)
+    if document is None:
+        cause = f"even without its text this file is over {SHORTENED_LIMIT:,} bytes, so its usage is not counted"
+        raise HookdError(cause, "move it away")
+    return document
+
+
+def _check(file: BinaryIO, offset: int) -> int:
     start = max(0, offset - _CHECKED_BYTES)
     return zlib.crc32(os.pread(file.fileno(), offset - start, start))

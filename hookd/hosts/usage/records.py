@@ -1,15 +1,12 @@
 """What the usage formats produce, and what they share."""
 
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import msgspec
-
-from hookd.hosts.usage.lines import shortened
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**11)] | None
 Walk = Callable[[str], Iterator[str]]  # every transcript under a folder
@@ -69,6 +66,8 @@ class Batch(msgspec.Struct, frozen=True):
 
     requests: list[Request]
     fill: Fill | None
+    cwd: str  # the folder that the session was last in
+    offset: int
     cursor: bytes
     finished: bool
 
@@ -108,6 +107,10 @@ class Format(ABC, Generic[State]):
     def recognises(record: dict[str, Any]) -> bool:
         return "type" in record
 
+    @property
+    @abstractmethod
+    def cwd(self) -> str: ...
+
     @abstractmethod
     def feed(self, line: bytes, offset: int) -> None:
         """Take the line that ends at this offset."""
@@ -138,18 +141,7 @@ def decode(decoder: "msgspec.json.Decoder[Shape]", line: bytes) -> Shape | None:
         pass
     # JavaScript writes half of a surrogate pair where it cuts text, which only the standard library reads.
     try:
-        mended = json.dumps(json.loads(shortened([line]).decode("utf-8-sig", "replace")), ensure_ascii=False)
+        mended = json.dumps(json.loads(line.decode("utf-8-sig", "replace")), ensure_ascii=False)
         return decoder.decode(mended.encode(errors="replace"))
     except (ValueError, RecursionError):
         return None
-
-
-def user_home(env: Mapping[str, str]) -> str:
-    return env.get("HOME") or os.path.expanduser("~")
-
-
-def listed_folders(env: Mapping[str, str], variable: str) -> list[str]:
-    """The folders that a variable names. Several may be given, with commas between them."""
-    value = env.get(variable, "")
-    entries = [value] if os.path.isdir(value) else [entry.strip() for entry in value.split(",") if entry.strip()]
-    return [os.path.abspath(user_home(env) + entry[1:] if entry.startswith("~") else entry) for entry in entries]

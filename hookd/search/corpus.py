@@ -103,10 +103,13 @@ class Corpus:
         self._strengths = counts / (counts + _SATURATION * (1 - _LENGTH_DISCOUNT * (1 - relative_length)))
         # One more term than there are: -1 stands for a term that no memory has.
         self._frequencies = np.bincount(posted_terms, minlength=len(self.vocabulary.terms) + 1)
+        self.distinct_terms = int(np.count_nonzero(self._frequencies))
         self._first_posting = self._frequencies.cumsum() - self._frequencies
         # BM25's inverse frequency, from 0 to 1. A word is not common merely because a small store is all about it.
         size = self.size + 20
-        self._rarities = (np.log((size + 1) / (self._frequencies + 0.5)) / np.log(2 * size + 2)).astype(np.float32)
+        self._rarities: Floats = (np.log((size + 1) / (self._frequencies + 0.5)) / np.log(2 * size + 2)).astype(
+            np.float32
+        )
 
     def term_numbers(self, terms: Iterable[str]) -> Ints:
         return np.array([self.vocabulary.terms.get(term, -1) for term in terms], np.intp)
@@ -123,7 +126,7 @@ class Corpus:
         return np.asarray(found, np.float32)
 
     def rarities(self, terms: Ints) -> Floats:
-        return self._rarities[terms]
+        return self._rarities.take(terms)
 
     def frequencies(self, terms: Ints) -> Ints:
         return self._frequencies[terms]

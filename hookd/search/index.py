@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from hookd.disk import stamp
 from hookd.search.words import search_term, split_words
 
 if TYPE_CHECKING:
     from hookd.search.corpus import Corpus
+    from hookd.search.minilm import SentenceVectors
     from hookd.store import Memory
 
 
@@ -23,9 +25,12 @@ class Match(msgspec.Struct, frozen=True):
 
 
 class Index:
-    """Safe to share between threads."""
+    """Safe to share between threads. With `semantic`, MiniLM judges meaning if the user has put it under `home`."""
 
-    def __init__(self, cache_dir: Path, semantic: bool) -> None:
+    def __init__(self, cache_dir: Path, semantic: bool, home: Path | None = None) -> None:
+        self._cache_dir = cache_dir
+        self._model = home / "models" / "minilm" / "model.onnx" if semantic and home else None
+        self._sentences: SentenceVectors | None = None
         self._lock = threading.Lock()
         self._memories: Sequence[Memory] = ()
         self._corpus: Corpus | None = None
@@ -40,7 +45,7 @@ class Index:
         if not self._memories or limit <= 0:
             return []
         from hookd.search.query import Query, clip, find_period, query_words
-        from hookd.search.ranking import rank
+        from hookd.search.ranking import blend, rank
 
         text = clip(query)
         with self._lock:
@@ -50,7 +55,9 @@ class Index:
             if not (words := query_words(text, corpus)):
                 return []
             asked = Query(words, find_period(text), corpus)
-            return [Match(*scored) for scored in rank(asked, corpus, vectors @ asked.vector, limit, min_score)]
+            cosines = sentences.cosines(text, corpus) if (sentences := self._sentence_vectors()) else None
+            meaning = vectors @ asked.vector if cosines is None else blend(vectors @ asked.vector, cosines)
+            return [Match(*scored) for scored in rank(asked, corpus, meaning, limit, min_score)]
 
     def neighbours(self, text: str, limit: int) -> "list[Memory]":
         """The memories that a statement is most likely to repeat or contradict."""
@@ -70,6 +77,15 @@ class Index:
             from hookd.search.overlap import overlapping_rows
 
             return [(corpus.memories[one], corpus.memories[other]) for one, other in overlapping_rows(corpus)]
+
+    def _sentence_vectors(self) -> "SentenceVectors | None":
+        if self._model is None or (version := stamp(self._model)) is None:
+            self._sentences = None
+        elif self._sentences is None or self._sentences.version != version:
+            from hookd.search.minilm import SentenceVectors
+
+            self._sentences = SentenceVectors(self._model, version, self._cache_dir)
+        return self._sentences
 
     def _current(self) -> "Corpus | None":
         if not self._memories:

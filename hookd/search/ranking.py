@@ -24,13 +24,14 @@ _WORDS_COMPARED = 64  # of one memory; later words count where they match exactl
 # The weight of each kind of evidence, where the cosine of the whole texts has 1.
 _WORDS, _KEYWORDS, _TAGS, _PERIOD = 1.6, 0.8, 0.15, 0.4
 _UNRELATED_WORDS = 0.1  # the cosine that words reach by chance
+_STATIC, _MINILM, _UNRELATED_SENTENCES = 0.5, 2.0, 0.1
 _UNSAID = 10.0  # counts as one more unmatched word, so that one matching word is less sure than three
+_LONG_QUERY = 80.0  # about six words. A longer prompt has several topics, and no memory covers them all
 _ENOUGH_SUBSTANCE = 12.0  # a query that says less than about one topical word is discounted
 
-# The best chance match grows with the store and with the length of its memories. The 20th best match grows alike and is
-# seldom relevant, so it sets the evidence needed for a score of 0.3. The limits let a plain match through in any store.
-_CROWD_RANK, _CROWD, _BASE = 19, 1.4, 0.25
-_LEAST_NEEDED, _MOST_NEEDED = 0.3, 1.0
+# The evidence needed for a score of 0.3. The best chance match grows with the number of different words in the store,
+# about as its fourth root. The upper limit lets a plain match through in a store of any size.
+_CHANCE, _LEAST_NEEDED, _MOST_NEEDED = 0.095, 0.35, 0.8
 _LEAST_EVIDENCE = 0.02
 
 _RECENCY, _HALF_LIFE_DAYS, _RELEVANCE = 0.04, 90, 0.04
@@ -38,10 +39,16 @@ _RECENCY, _HALF_LIFE_DAYS, _RELEVANCE = 0.04, 90, 0.04
 Scored = tuple["Memory", float, dict[str, float]]
 
 
+def blend(static: Floats, minilm: Floats) -> Floats:
+    """One measure of meaning from both models, on the scale of the static one."""
+    return np.asarray(_STATIC * static + _MINILM * (minilm - _UNRELATED_SENTENCES), np.float32)
+
+
 def rank(query: Query, corpus: Corpus, meaning: Floats, limit: int, min_score: float) -> list[Scored]:
     """The best memories, each with its score and the parts that add up to it. `meaning` has a cosine for each."""
     which, holders, strengths = corpus.postings(query.terms)
-    shares = query.weights / (float(query.weights.sum()) + _UNSAID)
+    mass = float(query.weights.sum())
+    shares = query.weights / (min(mass, (mass * _LONG_QUERY) ** 0.5) + _UNSAID)
     keywords = np.bincount(holders, strengths * shares[which], corpus.size)
     rough = meaning + 3 * keywords
     dated = corpus.created_in(*query.period) if query.period else None
@@ -57,8 +64,7 @@ def rank(query: Query, corpus: Corpus, meaning: Floats, limit: int, min_score: f
         parts["date"] = _PERIOD * dated[rows] * np.minimum(1, 4 * parts["words"])  # a date alone is no match
     evidence = np.add.reduce(list(parts.values()))
     order = (-evidence).argsort(kind="stable")
-    crowd = float(evidence[order[_CROWD_RANK]]) if corpus.size > _CROWD_RANK else 0.0
-    needed = min(max(_LEAST_NEEDED, _BASE + _CROWD * crowd), _MOST_NEEDED)
+    needed = min(max(_LEAST_NEEDED, _CHANCE * corpus.distinct_terms**0.25), _MOST_NEEDED)
     needed /= min(1, query.substance / _ENOUGH_SUBSTANCE)
 
     # What is left to add is slight, so only memories near the top and near `min_score` need it.

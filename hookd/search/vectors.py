@@ -15,14 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hookd.errors import HookdError
-from hookd.search.words import CHAT_WORDS, search_term
+from hookd.search.words import CHAT_WORDS, TASK_WORDS, search_term
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 
 DIMENSIONS = 256
 _TYPICAL_LENGTH = 15.0  # of the vector of a word that names a topic
-_CHAT_WEIGHT = 0.15
+_DISCOUNTS = dict.fromkeys(CHAT_WORDS, 0.15) | dict.fromkeys(TASK_WORDS, 0.5)
 _CHARACTER_WEIGHT = 0.5
 
 
@@ -54,7 +54,7 @@ def embed_words(words: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
         else:
             vectors[row] = _unrelated_vector(word)
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    weights = lengths * np.array([_CHAT_WEIGHT if word in CHAT_WORDS else 1 for word in words], np.float32)
+    weights = lengths * np.array([_DISCOUNTS.get(word, 1) for word in words], np.float32)
     return np.rint(vectors * (127 / lengths)[:, None]).astype(np.int8), weights
 
 

@@ -36,6 +36,11 @@ CHAT_WORDS = frozenset(
     still stop stuff sure tell thank thanks thing things think try undo use used uses using wait want way well work
     worked works wrong yeah yep yes yet""".split()  # noqa: SIM905
 )
+# These fit most requests to a coding agent, so they say less than they would elsewhere.
+TASK_WORDS = frozenset(
+    """add change check code create explain file find implement new project put remove run set show start update
+    write""".split()  # noqa: SIM905
+)
 
 _stemmer = Stemmer("english", 0)
 _stemmer_lock = threading.Lock()

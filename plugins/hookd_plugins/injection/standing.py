@@ -1,0 +1,95 @@
+"""What every session is told: rules that no prompt would bring up, then MEMORY.md and the manual files."""
+
+import os
+import re
+from collections import Counter
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from hookd import Context, ContextItem, Memories, Memory, estimate_tokens
+from hookd_plugins.injection.known import Known
+from hookd_plugins.injection.wording import as_item
+
+RULES_HEADING = "Standing Rules"
+_RULES, _MAIN_LAYER, _MANUAL = 100, 80, 70
+_MOST_WEIGHED = 500  # of each kind: far more than any host takes
+
+_RULE = re.compile(
+    r"\b(?:always|never|must|mustn['’]t)\b|(?:^|[.;,:!] )(?:please |we )?(?:don['’]?t|do not|avoid|prefer|only use)\b"
+    r"|^(?:please )?use [^.]{1,60}? (?:not|instead of|rather than) ",
+    re.IGNORECASE,
+)
+
+
+class Standing(NamedTuple):
+    source: list[Memory]
+    rules: list[Memory]  # the most important first
+    manual: list[Memory]
+
+
+_by_store: WeakKeyDictionary[Memories, Standing] = WeakKeyDictionary()
+
+
+def standing_of(ctx: Context) -> Standing:
+    memories = ctx.memory.list()
+    standing = _by_store.get(ctx.memory)
+    if standing is None or standing.source is not memories:
+        rules = sorted(filter(_is_rule, reversed(memories)), key=_importance, reverse=True)
+        manual = [memory for memory in memories if memory.kind == "manual"]
+        standing = _by_store[ctx.memory] = Standing(memories, rules, manual)
+    return standing
+
+
+def _is_rule(memory: Memory) -> bool:
+    if memory.kind != "file" or memory.status != "active" or memory.origin in ("assistant", "agent"):
+        return False
+    return memory.type in ("preference", "correction") or _RULE.search(memory.text[:500]) is not None
+
+
+def _importance(memory: Memory) -> tuple[object, ...]:
+    is_own = memory.origin in ("user", "hand")
+    return is_own, memory.type in ("preference", "correction"), memory.count, memory.relevance, memory.updated
+
+
+def standing_items(ctx: Context, known: Known) -> list[ContextItem]:
+    standing = standing_of(ctx)
+    left_out: Counter[str] = Counter()
+    items = _rule_items(ctx, standing.rules, known, left_out)
+    for priority, entries in ((_MAIN_LAYER, ctx.memory.main_layer()), (_MANUAL, standing.manual)):
+        for memory in entries[:_MOST_WEIGHED]:
+            if reason := known.why_not(memory):
+                left_out[reason] += 1
+            else:
+                known.offer(memory)
+                items.append(as_item(memory, _heading(memory), priority, say_source=False))
+        left_out["no host has room for them"] += len(entries[_MOST_WEIGHED:])
+    for reason, count in (+left_out).items():
+        ctx.explain(f"left out {count:,} standing: {reason}")
+    return items
+
+
+def _rule_items(ctx: Context, rules: list[Memory], known: Known, left_out: Counter[str]) -> list[ContextItem]:
+    room = ctx.settings.memory.standing_tokens
+    too_many = f"over memory.standingTokens ({room}), though a prompt can still match them"
+    left_out[too_many] = len(rules[_MOST_WEIGHED:])
+    items = []
+    for memory in rules[:_MOST_WEIGHED]:
+        item = as_item(memory, RULES_HEADING, _RULES)
+        size = estimate_tokens(item.text + "\n")
+        reason = too_many if size > room else known.why_not(memory)
+        if reason:
+            left_out[reason] += 1
+        else:
+            known.offer(memory)
+            items.append(item)
+        # Rules that a resumed session has still use up their room, or each resume would add another set.
+        if not reason or (size <= room and known.has(memory)):
+            room -= size
+    return items
+
+
+def _heading(memory: Memory) -> str:
+    if memory.kind == "manual":
+        folder, name = os.path.split(memory.path)
+        return f"From the repository's file {os.path.basename(folder)}/{name}"
+    return "Project Memory (MEMORY.md)"

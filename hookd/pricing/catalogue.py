@@ -2,17 +2,20 @@
 
 import contextlib
 import importlib.util
-import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from hookd.disk import stamp, write_atomically
 from hookd.errors import HookdError
 from hookd.pricing.cards import Card
+
+if TYPE_CHECKING:
+    import subprocess
 
 _FORMAT = 1
 
@@ -95,6 +98,8 @@ class Catalogue:
 
 
 def _start_library() -> "subprocess.Popen[bytes]":
+    import subprocess
+
     pipe = subprocess.PIPE
     # -P: the current folder is the user's project, and nothing may be imported from it.
     return subprocess.Popen([sys.executable, "-P", "-m", "hookd.pricing.library"], stdin=pipe, stdout=pipe, stderr=pipe)

@@ -1,6 +1,7 @@
 """Claude Code writes a reply once for each content block, and copies replies into other files."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 
 import msgspec
@@ -11,6 +12,7 @@ from hookd.hosts.lines import whole_lines
 from hookd.hosts.usage.opening import open_transcript
 from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk, decode
 
+_RARE_ROW = re.compile(rb'"co(?:st-state|mpact_boundary)"').search
 _MAIN_CHAIN = 1 << 50  # outranks any number of tokens
 
 
@@ -110,10 +112,8 @@ class ClaudeCodeUsage(Format[_State]):
         return self.state.cwd or self.source.cwd
 
     def feed(self, line: bytes, offset: int) -> None:
-        # The two rare rows are short, so that a long line is searched once only.
-        wanted = b'"output_tokens"' in line or (
-            len(line) < 16_384 and (b'"cost-state"' in line[:400] or b'"compact_boundary"' in line[:400])
-        )
+        # The two rare rows say what they are near their start, so that a long line is searched once only.
+        wanted = _RARE_ROW(line, 0, 400) or b'"output_tokens"' in line
         row = decode(_ROW, line) if wanted else None
         if row is None:
             return

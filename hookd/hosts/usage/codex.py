@@ -1,7 +1,6 @@
 """Codex writes running totals, sends them again at will, and may open a fork with its parent's history."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
@@ -242,6 +241,8 @@ class CodexUsage(Format[_State]):
 
 @lru_cache(maxsize=8)
 def _tier_in(config: str, _version: Stamp) -> str:
+    import tomllib
+
     try:
         with open(config, "rb") as file:
             return _TIERS.get(str(tomllib.load(file).get("service_tier")), "")

@@ -1,5 +1,7 @@
 """Finding transcripts, and reading the requests that each has gained."""
 
+import contextlib
+import itertools
 import os
 import stat
 import zlib
@@ -19,10 +21,14 @@ from hookd.hosts.usage.opening import open_transcript
 from hookd.hosts.usage.records import Format, decode
 
 _FORMATS: dict[str, type[Format[Any]]] = {"claude-code": ClaudeCodeUsage, "codex": CodexUsage, "gemini": GeminiUsage}
-_BATCH_BYTES = 16 * 2**20
+_BATCH_BYTES = 4 * 2**20
+_WORTH_HELPERS = 48 * 2**20
+_HELPERS = 2  # more would only wait for the one process that stores the results
 _CHECKED_BYTES = 256
 _LONGEST_NAME = 256  # of an id or a model; longer strings are text
 _KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+
+_Piece = tuple[records.Source, records.Batch]
 
 
 class _Cursor(msgspec.Struct, array_like=True):
@@ -59,17 +65,38 @@ class UsageReader:
         folder = _FORMATS[host].children_folder(path, session_id)
         return list(self._sources(host, [*(self._walk(host, folder) if folder else ()), path], cwd))
 
-    def read(self, sources: Sequence[tuple[records.Source, bytes]]) -> Iterator[tuple[records.Source, records.Batch]]:
+    def read(self, sources: Sequence[tuple[records.Source, bytes]]) -> Iterator[_Piece]:
         """What each transcript holds after its cursor, which is empty or that of an earlier batch."""
-        for source, cursor in sources:
-            try:
-                with open_transcript(source.path) as file:
-                    for batch in self._batches(source, file, cursor):
-                        yield source, batch
-            except HookdError as error:
-                self.problems[source.path] = msgspec.structs.replace(error.problem, where=source.path, warning=True)
-            except OSError as error:
-                self._unreadable(source.path, error.strerror or str(error))
+        unread = [source.size for source, cursor in sources if not cursor]
+        if len(unread) > 1 and sum(unread) > _WORTH_HELPERS and (os.cpu_count() or 1) > 1:
+            return self._read_with_helpers(sources)
+        return (piece for source, cursor in sources for piece in self._read_one(source, cursor))
+
+    def _read_with_helpers(self, jobs: Sequence[tuple[records.Source, bytes]]) -> Iterator[_Piece]:
+        from hookd.hosts.usage.helpers import Helper
+
+        with contextlib.ExitStack() as stack:
+            shares = (jobs[index::_HELPERS] for index in range(_HELPERS))
+            helpers = [stack.enter_context(contextlib.closing(Helper(share))) for share in shares]
+            for (source, cursor), helper in zip(jobs, itertools.cycle(helpers)):
+                frame = None
+                for frame in helper.next_job():
+                    if isinstance(frame, records.Batch):
+                        yield source, frame
+                if isinstance(frame, list):
+                    self.problems.update((problem.where, problem) for problem in frame)
+                else:
+                    yield from self._read_one(source, cursor)
+
+    def _read_one(self, source: records.Source, cursor: bytes) -> Iterator[_Piece]:
+        try:
+            with open_transcript(source.path) as file:
+                for batch in self._batches(source, file, cursor):
+                    yield source, batch
+        except HookdError as error:
+            self.problems[source.path] = msgspec.structs.replace(error.problem, where=source.path, warning=True)
+        except OSError as error:
+            self._unreadable(source.path, error.strerror or str(error))
 
     def _batches(self, source: records.Source, file: BinaryIO, saved: bytes) -> Iterator[records.Batch]:
         kind = _FORMATS[source.host]

@@ -24,7 +24,7 @@ class Source(msgspec.Struct, frozen=True):
     cwd: str = ""
 
 
-class Request(msgspec.Struct, gc=False):
+class Request(msgspec.Struct, array_like=True, gc=False):
     """One copy of one model request. The four token counts are disjoint.
 
     Copies with the same `key` and `variant` are one request, and that of the highest `rank` counts. A copy with no

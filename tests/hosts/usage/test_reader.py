@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from hookd import UsageReader
-from tests.support.usage import append, claude_reply
+from tests.support.usage import append, claude_reply, generate
 
 RECORDED = Path(__file__).parents[2] / "support" / "recorded"
 
@@ -205,3 +205,22 @@ def test_no_row_however_odd_stops_the_reader_or_gives_a_negative_count(tmp_path,
     for request in read(host, file):
         assert min(request.input, request.output, request.cache_read, request.cache_write) >= 0
         assert request.time > 0
+
+
+@pytest.mark.parametrize("python", [sys.executable, "false"], ids=["working", "dying"])
+def test_helper_processes_give_what_one_process_does(tmp_path, monkeypatch, python):
+    generate(tmp_path)
+    append(tmp_path / ".claude/projects/p/odd.jsonl", {"speaker": "me"})
+
+    def everything():
+        reader = UsageReader()
+        return list(reader.read([(source, b"") for source in reader.find({"HOME": str(tmp_path)})])), reader.problems
+
+    alone = everything()
+    monkeypatch.setattr("hookd.hosts.usage.reader._WORTH_HELPERS", 0)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(sys, "executable", python)
+    if python != "false":
+        monkeypatch.delattr(UsageReader, "_read_one")
+
+    assert everything() == alone and len(alone[1]) == 1

@@ -6,7 +6,7 @@ Each name is imported when it is first used, so that a plugin pays only for what
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hookd.forwarder.hookd_wire import VERSION
+from hookd.forwarder.wire import VERSION
 
 if TYPE_CHECKING:
     from hookd.cli.common import print_json, printable, read_batch, with_context
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
         truncate_tool_results,
     )
     from hookd.context import Context
-    from hookd.database import open_database
+    from hookd.database import Database, open_database
+    from hookd.digest import CommandLine, SessionDigest, topic_words
     from hookd.disk import decode_text, read_text, write_atomically
     from hookd.erasure import Erasure
     from hookd.errors import HookdError, Problem
@@ -48,13 +49,14 @@ if TYPE_CHECKING:
     from hookd.hosts.usage import UsageReader
     from hookd.matching import ToolPattern, shell_commands
     from hookd.model import BudgetSpent, Model, ModelError
+    from hookd.outside import post_json, run_program
     from hookd.pricing import CostTracker, Prices
     from hookd.projects import Project
     from hookd.redaction import redact
     from hookd.reply import ContextItem, Guard, Reply, strip_injected
     from hookd.search import Match
     from hookd.search.statements import compare_statements
-    from hookd.settings import Settings
+    from hookd.settings import Settings, SettingsHook
     from hookd.store import Draft, Files, Memories, Memory
 
 __version__ = VERSION
@@ -62,9 +64,11 @@ __version__ = VERSION
 __all__ = [
     "BudgetSpent",
     "Client",
+    "CommandLine",
     "Context",
     "ContextItem",
     "CostTracker",
+    "Database",
     "Draft",
     "Erasure",
     "Event",
@@ -87,9 +91,11 @@ __all__ = [
     "Project",
     "PromptSubmit",
     "Reply",
+    "SessionDigest",
     "SessionEnd",
     "SessionStart",
     "Settings",
+    "SettingsHook",
     "SubagentEnd",
     "SubagentStart",
     "Tick",
@@ -110,13 +116,16 @@ __all__ = [
     "hookimpl",
     "needs_compaction",
     "open_database",
+    "post_json",
     "print_json",
     "printable",
     "read_batch",
     "read_text",
     "redact",
+    "run_program",
     "shell_commands",
     "strip_injected",
+    "topic_words",
     "truncate_tool_results",
     "with_context",
     "write_atomically",
@@ -133,7 +142,8 @@ _NAMES_BY_MODULE = {
         "truncate_tool_results",
     ),
     "context": ("Context",),
-    "database": ("open_database",),
+    "database": ("Database", "open_database"),
+    "digest": ("CommandLine", "SessionDigest", "topic_words"),
     "disk": ("decode_text", "read_text", "write_atomically"),
     "erasure": ("Erasure",),
     "errors": ("HookdError", "Problem"),
@@ -162,13 +172,14 @@ _NAMES_BY_MODULE = {
     "hosts.usage": ("UsageReader",),
     "matching": ("ToolPattern", "shell_commands"),
     "model": ("BudgetSpent", "Model", "ModelError"),
+    "outside": ("post_json", "run_program"),
     "pricing": ("CostTracker", "Prices"),
     "projects": ("Project",),
     "redaction": ("redact",),
     "reply": ("ContextItem", "Guard", "Reply", "strip_injected"),
     "search": ("Match",),
     "search.statements": ("compare_statements",),
-    "settings": ("Settings",),
+    "settings": ("Settings", "SettingsHook"),
     "store": ("Draft", "Files", "Memories", "Memory"),
 }
 

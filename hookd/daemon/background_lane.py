@@ -1,0 +1,185 @@
+"""One plugin's way through the event log: in each session's order, at least once."""
+
+import select
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import msgspec
+
+from hookd.context import Occasion, Session
+from hookd.errors import Problem
+from hookd.events import EVENT_TYPES, Event
+from hookd.log.deliveries import Held
+from hookd.log.records import LoggedEvent, Step
+from hookd.logs import logger
+from hookd.plugins.calls import Outcome, invoke
+from hookd.plugins.health import Standing
+from hookd.plugins.isolated import Forker, Isolated, encode_call
+from hookd.plugins.loading import Manifest
+from hookd.plugins.sources import Source
+from hookd.projects import Project
+from hookd.runtime import Runtime
+
+RETRY_DELAYS = (0.2, 0.6, 2.0, 5.0)
+_BATCH = 100
+_SUSPECT_AFTER = 10.0
+_STRIKES_FOR_A_HANG = 2
+
+Environments = Callable[[Event | None], Mapping[str, str] | None]
+
+
+class BackgroundLane:
+    def __init__(
+        self,
+        runtime: Runtime,
+        source: Source,
+        forker: Forker,
+        environments: Environments,
+        retry_delays: Sequence[float] = RETRY_DELAYS,
+    ) -> None:
+        self.source = source
+        self.position = runtime.deliveries.cursors().get(source.key, 0)
+        self.halted = False
+        self._runtime, self._deliveries = runtime, runtime.deliveries
+        self._environments, self._retry_delays = environments, retry_delays
+        self._isolated = None if runtime.plugins.runs_here(source) else Isolated(runtime, forker, source)
+        self._manifest: Manifest | None = None
+        self._started = False
+        self._failing = False  # its last event was parked
+
+    def ignores(self, names: set[str]) -> bool:
+        return self._manifest is not None and not any(self._manifest.hooks_for("on", name) for name in names)
+
+    def work(self) -> float | None:
+        """Deliver all that is due. Returns the time at which a retry will be."""
+        if not self._prepare():
+            return None
+        while self._is_able():
+            for first in self._deliveries.first_in_line(self.source.key):
+                self._work_off(first)
+            if not self._take_new_events():
+                break
+        lines = self._deliveries.first_in_line(self.source.key) if self._is_able() else []
+        return min((first.due for first in lines if first.status == "due"), default=None)
+
+    def close(self) -> None:
+        if self._started and self._manifest and "on_shutdown" in self._manifest.hooks and not self._standing().off:
+            self._call("on_shutdown", self._runtime.projects.user, Occasion())
+        if self._isolated:
+            self._isolated.stop()
+
+    def _standing(self) -> Standing:
+        return self._isolated.standing if self._isolated else self._runtime.plugins.known_standing(self.source)
+
+    def _is_able(self) -> bool:
+        return not self.halted and not (self._isolated and self._isolated.standing.off)
+
+    def _prepare(self) -> bool:
+        if self._isolated and not (self._standing().loaded or self._standing().off):
+            self._isolated.start()
+            self._isolated.wait_until_loaded()
+            self._isolated.stop()  # it may have no hook in this lane
+        standing = self._standing()
+        self._manifest = standing.manifest if standing.loaded and not standing.off else None
+        if self._manifest and not self._started and not self._is_disabled(self._runtime.projects.user):
+            self._start_up()
+        return self._manifest is not None
+
+    def _start_up(self) -> None:
+        self._started = True
+        if self._manifest and "on_startup" in self._manifest.hooks:
+            own = self._runtime.projects.get(self.source.project) if self.source.project else None
+            if self._isolated:
+                self._isolated.start()
+            self._call("on_startup", own or self._runtime.projects.user, Occasion())
+
+    def _is_disabled(self, project: Project) -> bool:
+        return self.source.name in self._runtime.settings_of(project).plugins.disabled
+
+    def _take_new_events(self) -> bool:
+        assert self._manifest
+        hooks, key, head = self._manifest.hooks, self.source.key, self._runtime.events.head()
+        if head <= self.position:
+            return False
+        names = [name for name in EVENT_TYPES if f"on_{name}" in hooks]
+        batch = self._runtime.events.between(self.position, head, None if "on_event" in hooks else names, _BATCH)
+        for logged in batch:
+            if not self._is_able():
+                return False
+            held = Held(key, logged.seq, logged.event.session_id)
+            if self.source.project in ("", logged.project) and self._manifest.hooks_for("on", logged.event.name):
+                if logged.event.name != "tick" and self._deliveries.next_in_line(key, held.session):
+                    self._deliveries.record(key, logged.seq, [], held)
+                else:
+                    self._deliver(logged, held)
+            self.position = max(self.position, logged.seq)
+        if len(batch) < _BATCH:
+            self.position = max(self.position, head)
+        self._deliveries.advance([key], self.position)
+        return True
+
+    def _work_off(self, held: Held | None) -> None:
+        while held and held.status == "due" and held.due <= time.time() and self._is_able():
+            if logged := self._runtime.events.at(held.seq):
+                self._deliver(logged, held)
+            else:
+                self._deliveries.record(held.plugin, held.seq, [], None)
+            held = self._deliveries.next_in_line(held.plugin, held.session)
+
+    def _deliver(self, logged: LoggedEvent, held: Held) -> None:
+        assert self._manifest
+        event, steps, outcome = logged.event, [], Outcome()
+        project = self._runtime.projects.find(event.cwd)
+        known = project if project.key == logged.project else self._runtime.projects.get(logged.project)
+        if known and not self._is_disabled(known):
+            environment = partial(self._environments, event)
+            session = Session(event.session_id)
+            occasion = Occasion(event=event, session=session, environment=environment, replaying=held.replay)
+            for hook in self._manifest.hooks_for("on", event.name):
+                outcome = self._call(hook, known, occasion)
+                said = "waits for the agent's environment" if outcome.needs_env else "done"
+                said = outcome.error.cause if outcome.error else said
+                steps.append(Step(self.source.name, "background", hook, said, outcome.ms, outcome.notes))
+                if outcome.error or outcome.needs_env:
+                    break
+        if event.name == "tick":
+            self._deliveries.record(held.plugin, held.seq, [], None)
+            return
+        self._deliveries.record(held.plugin, held.seq, steps, self._what_next(held, outcome))
+        if outcome.needs_env and self._environments(event) is not None:  # it came while the hook ran
+            self._deliveries.release(held.session)
+
+    def _what_next(self, held: Held, outcome: Outcome) -> Held | None:
+        if outcome.needs_env:
+            return msgspec.structs.replace(held, status="waiting", due=time.time())
+        if not outcome.error:
+            self._failing = False
+            return None
+        # A plugin that fails on everything gets one quick retry, or its sessions would queue up for long.
+        delays = self._retry_delays[:1] if self._failing else self._retry_delays
+        failed = msgspec.structs.replace(held, attempts=held.attempts + 1, error=str(outcome.error))
+        if held.attempts < len(delays):
+            return msgspec.structs.replace(failed, due=time.time() + delays[held.attempts])
+        self._failing = True
+        logger(self._runtime.home).warning("an event was parked", plugin=self.source.name, attempts=failed.attempts)
+        return msgspec.structs.replace(failed, status="parked")
+
+    def _call(self, hook: str, project: Project, occasion: Occasion) -> Outcome:
+        assert self._manifest
+        if not self._isolated:
+            plugin = self._runtime.plugins.load(self.source)
+            assert plugin
+            return invoke(self._runtime, plugin, hook, project, occasion, None)
+        if self._isolated.start() and hook != "on_startup":
+            self._start_up()
+        if not self._isolated.wait_until_loaded():
+            return Outcome(error=Problem("could not be started"))
+        timeout = self._manifest.hooks[hook].timeout or self._runtime.settings_of(project).plugins.background_timeout
+        underway = self._isolated.begin(hook, encode_call(project, occasion), timeout)
+        if underway.channel and timeout > _SUSPECT_AFTER and not self._manifest.hooks[hook].timeout:
+            poller = select.poll()
+            poller.register(underway.channel, select.POLLIN)
+            if not poller.poll(_SUSPECT_AFTER * 1000):
+                self._isolated.note_delay(underway)
+        return self._isolated.finish(underway, _STRIKES_FOR_A_HANG)

@@ -1,0 +1,194 @@
+"""The way of an event through the daemon: adapter, reply lane, log."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from hookd.compaction import estimate_tokens
+from hookd.context import Occasion
+from hookd.daemon.answering import CLIENT, Composed, compose, merge
+from hookd.daemon.reply_lane import Replies, ReplyLane
+from hookd.daemon.requests import Answer, Request, parse_object
+from hookd.daemon.sessions import OpenSession, Sessions
+from hookd.errors import HookdError
+from hookd.events import Event, TurnEnd, TurnFailure
+from hookd.forwarder.standby import is_disabled
+from hookd.forwarder.wire import DONE, UNLOGGED
+from hookd.hosts import HOSTS, Host
+from hookd.log.records import CORE, Step
+from hookd.logs import logger
+from hookd.projects import Project
+from hookd.reply import Reply
+from hookd.runtime import Runtime
+from hookd.settings import Settings
+
+PROBE = "hookd_probe"  # what `hookd doctor` sends; answered, and not logged
+STORAGE_ERRORS = (sqlite3.Error, OSError, HookdError)
+_NOTE_USE_EVERY = 30.0
+
+
+class Intake:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self.lane = ReplyLane(runtime)
+        self.sessions = Sessions()
+        self.on_use: Callable[[Project], None] = lambda project: None
+        self.on_settings: Callable[[Project], None] = lambda project: None
+        self.last_steps: list[Step] = []
+        self._settings_seen: dict[str, Settings] = {}
+        self._use_noted: dict[Project, float] = {}
+
+    def handle(self, request: Request) -> Answer:
+        """Raises `HookdError` for a payload that makes no event."""
+        payload = parse_object(request.payload)
+        if request.kind == "emit":
+            host, payload = CLIENT, {"id": request.id, **payload, "name": request.subject}
+        elif not (host := HOSTS.get(request.subject)):
+            raise HookdError(f'there is no host named "{request.subject}"', "run `hookd install` again")
+        session = self._open_session(host.session_id(payload))
+        with session.lock:
+            env = {**request.env, "HOOKD_HOOK_PID": request.hook_pid} if request.hook_pid else request.env
+            events = host.parse(payload, env, session.record.memo)
+        if events and events[-1].name == PROBE:
+            return Answer(msgspec.json.encode({PROBE: str(self._runtime.home)}))
+        if request.kind == "emit" and request.spooled_at and "time" in payload:
+            request.spooled_at = events[0].time
+        answer = Answer()
+        for number, parsed in enumerate(events, start=1 - len(events)):
+            answer.afterwards()
+            id = parsed.id if host is CLIENT else f"{request.id}{number or ''}"
+            event = self._complete(parsed, id, request, session)
+            if not (host is not CLIENT and event.name == "session_end" and session.record.ended):
+                answer = self._take(event, host, request, session, answered=not number and not request.spooled_at)
+        return answer
+
+    def tell_settings_problems(self, project: Project) -> None:
+        settings = self._runtime.settings_of(project)
+        if self._settings_seen.get(project.key) is settings:
+            return
+        if not project.is_user:
+            self.tell_settings_problems(self._runtime.projects.user)
+        shared = [] if project.is_user else self._runtime.settings.load(None).problems
+        texts = [f"hookd: {problem}" for problem in settings.problems if problem not in shared]
+        with self._despite_storage():
+            self._runtime.state.notify_changes(f"settings {project.key}", texts, "" if project.is_user else project.key)
+        self._settings_seen[project.key] = settings
+        self.on_settings(project)
+
+    @contextlib.contextmanager
+    def _despite_storage(self) -> Iterator[None]:
+        """A full disk or a locked database must not stop the guards."""
+        try:
+            yield
+        except STORAGE_ERRORS as error:
+            logger(self._runtime.home).error("the state folder cannot be used", error=error)
+
+    def _open_session(self, id: str) -> OpenSession:
+        stored = None
+        if id and not self.sessions.is_open(id):
+            with self._despite_storage():
+                stored = self._runtime.events.session_record(id)
+        return self.sessions.open(id, stored)
+
+    def _complete(self, event: Event, id: str, request: Request, session: OpenSession) -> Event:
+        folder = os.path.join(request.folder, event.cwd) if event.cwd else request.folder
+        changes: dict[str, Any] = {"id": id, "cwd": os.fsencode(folder).decode(errors="replace") or "/"}
+        if request.spooled_at:
+            changes["time"] = request.spooled_at
+        if (depth := request.env.get("HOOKD_DEPTH", "")).isdecimal() and int(depth[:6]):
+            changes["data"] = {**event.data, "depth": int(depth[:6])}
+        if isinstance(event, TurnEnd | TurnFailure) and not event.prompt and session.record.prompt_id:
+            with self._despite_storage():
+                if began := self._runtime.events.get(session.record.prompt_id):
+                    changes["prompt"] = getattr(began.event, "prompt", "")
+        return msgspec.structs.replace(event, **changes)
+
+    def _take(self, event: Event, host: Host, request: Request, session: OpenSession, answered: bool) -> Answer:
+        runtime = self._runtime
+        project = runtime.projects.find(event.cwd)
+        switched_off = not request.spooled_at and (runtime.paused or is_disabled(request.env.get("HOOKD_DISABLE", "")))
+        recording = not (switched_off or runtime.is_excluded(event.cwd))
+        if request.spooled_at and (not recording or runtime.events.has(event.id)):
+            return Answer()
+        if not request.spooled_at and self.sessions.remember_environment(event.session_id, request.env, event.id):
+            with self._despite_storage():
+                runtime.deliveries.release(event.session_id)
+        if recording:
+            with self._despite_storage():
+                self._prepare_to_log(project)
+        with session.lock:
+            seen = session.begin(event, project.key)
+        replies = Replies(complete=False)
+        if answered:
+            self.tell_settings_problems(project)
+            occasion = Occasion(event=event, session=seen, environment=lambda: request.env, recording=recording)
+            replies = self.lane.run(project, occasion, request.allow_time)
+            self.last_steps = replies.steps
+
+        seq, closing = None, UNLOGGED if recording else DONE
+        with session.lock:
+            can = host.abilities(event)
+            merged = merge(replies.replies)
+            if answered and can.message and recording:
+                merged = self._with_notices(merged, event, project)
+            composed = compose(merged, event, host, can, session.record.given.get(event.agent_id, frozenset()))
+            reply = composed.reply
+            if reply.decision == "deny":
+                event = msgspec.structs.replace(event, data={**event.data, "blocked": True})
+            tokens = estimate_tokens(str(reply.context)) if reply.context else 0
+            took_context = bool(can.context_limit) and replies.complete and recording
+            session.finish(event, composed.keys, tokens, took_context, goes_on=bool(reply.keep_going))
+            if recording and not request.keep_for_later:
+                with self._despite_storage():
+                    seq = runtime.events.append(event, project.key, session.record)
+                    closing = DONE
+        rendered = host.render(event, reply) if answered else None
+        afterwards = partial(self._after_reply, seq, event, project, replies.steps, composed, tokens, answered)
+        return Answer(b"" if rendered is None else msgspec.json.encode(rendered), closing, afterwards)
+
+    def _prepare_to_log(self, project: Project) -> None:
+        now = time.time()
+        if abs(now - self._use_noted.get(project, 0)) > _NOTE_USE_EVERY or not os.path.isdir(project.store):
+            project.register()
+            self._runtime.events.note_use(project.key, now)
+            self._runtime.plugins.forget_enrolment()  # in case the cursors were lost or erased
+            self._use_noted[project] = now
+            self.on_use(project)
+        self._runtime.plugins.enrol(project)
+
+    def _with_notices(self, merged: Reply, event: Event, project: Project) -> Reply:
+        if event.name in ("session_end", "tick", "voice_transcript") or event.agent_id or merged.decision == "deny":
+            return merged
+        with self._despite_storage():
+            if notices := self._runtime.state.take_notices(project.key, event.session_id):
+                return msgspec.structs.replace(merged, message="\n".join([*notices, merged.message]).strip())
+        return merged
+
+    def _after_reply(
+        self,
+        seq: int | None,
+        event: Event,
+        project: Project,
+        steps: list[Step],
+        composed: Composed,
+        tokens: int,
+        answered: bool,
+    ) -> None:
+        if undelivered := [note["undelivered"] for note in composed.notes if "undelivered" in note]:
+            logger(self._runtime.home).info("not delivered", what=undelivered, host=event.host, name=event.name)
+        if seq is None:
+            return
+        reply = composed.reply
+        given = {"note": f"about {tokens} tokens of context went in", "keys": composed.keys}
+        notes = [{"note": reply.reason}] * bool(reply.reason) + [given] * bool(tokens) + composed.notes
+        outcome = reply.decision or "answered" if answered else "not answered: the agent was no longer waiting"
+        with self._despite_storage():
+            all_steps = [*steps, Step(CORE, "reply", "answer", outcome, notes=notes)]
+            self._runtime.events.save_reply(seq, all_steps, project.key, event.time.timestamp(), tokens, composed.keys)
+        self._runtime.wake_worker()

@@ -1,0 +1,80 @@
+"""Taking in the events that forwarders left while the daemon was away."""
+
+import contextlib
+import fcntl
+import os
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hookd.daemon.requests import Answer, Request
+from hookd.forwarder.spooling import session_tag
+from hookd.forwarder.wire import UNLOGGED
+from hookd.logs import logger
+
+_DRAFTS_LAST = 60
+
+
+def spooled_names(home: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(f"{home}/spool") if name.count("-") == 3 and name[0].isdigit())
+    except OSError:
+        return []
+
+
+class Spool:
+    def __init__(self, home: Path, handle: Callable[[Request], Answer]) -> None:
+        self._home, self._handle = home, handle
+        self._lock = threading.Lock()
+
+    def drain_before(self, request: Request) -> bool:
+        """A session's spooled events go before its live one. False if one of them cannot be logged."""
+        if not (names := spooled_names(self._home)):
+            return True
+        tag = f"-{session_tag(request.payload)}-"
+        for name in names:
+            if tag in name:
+                request.allow_time(0)
+                with contextlib.suppress(BlockingIOError):  # its hook is still running, so it is not an earlier one
+                    if not self._take(name):
+                        return False
+        return True
+
+    def drain(self) -> bool:
+        """True once nothing is left."""
+        held_up = set()
+        for name in spooled_names(self._home):
+            if (tag := name.split("-")[1]) not in held_up:
+                try:
+                    if not self._take(name):
+                        return False
+                except BlockingIOError:
+                    held_up.add(tag)
+        return not held_up
+
+    def remove_drafts(self) -> None:
+        """A forwarder that was killed in mid-write leaves raw text behind."""
+        for draft in (self._home / "spool").glob(".*"):
+            with contextlib.suppress(OSError):
+                if time.time() - draft.stat().st_mtime > _DRAFTS_LAST:
+                    draft.unlink()
+
+    def _take(self, name: str) -> bool:
+        path = f"{self._home}/spool/{name}"
+        with self._lock, contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
+                head_size, _ = map(int, file.readline(40).split())
+                request = Request.decode(file.read(head_size), file.read())
+                request.spooled_at = datetime.fromtimestamp(int(name.partition("-")[0]) / 1e9, UTC)
+            except (ValueError, OverflowError):
+                logger(self._home).warning("a damaged file in the spool was dropped", file=name)
+            else:
+                answer = self._handle(request)
+                if answer.closing == UNLOGGED:
+                    return False
+                answer.afterwards()
+            os.unlink(path)
+        return True

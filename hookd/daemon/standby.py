@@ -1,0 +1,56 @@
+"""Leaving the forwarder, which cannot read settings, what it needs to act alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from hookd.daemon.answering import BLOCKING_EVENTS, CLIENT, fail_closed_reason
+from hookd.disk import write_atomically
+from hookd.events import build_event
+from hookd.forwarder.launch import read_file
+from hookd.forwarder.standby import STANDBY
+from hookd.home import prepare_home
+from hookd.hosts import HOSTS, Host
+from hookd.projects import Project
+from hookd.reply import Guard, Reply
+from hookd.runtime import Runtime
+
+_HOSTS: Mapping[str, Host] = {**HOSTS, CLIENT.name: CLIENT}
+
+
+def write_standby(runtime: Runtime) -> None:
+    own_settings = [project for project in runtime.projects.all() if (project.root / ".hookd").is_dir()]
+    guards = {str(project.root): _guards(runtime, project) for project in own_settings}
+    guards[""] = _guards(runtime, runtime.projects.user)
+    left: dict[str, Any] = {"excluded": runtime.excluded_globs()}
+    if any(guards.values()):
+        left |= {"guards": guards, "hosts": {name: _tables(host) for name, host in _HOSTS.items()}}
+    path = prepare_home(runtime.home) / "run" / STANDBY
+    if not any(left.values()):
+        path.unlink(missing_ok=True)
+    elif (content := msgspec.json.encode(left)) != read_file(str(path)):
+        write_atomically(path, content)
+
+
+def _tables(host: Host) -> dict[str, Any]:
+    keys = {"event_key": host.event_key, "tool_key": host.tool_key}
+    return {**keys, "events": dict(host.event_names), "tools": dict(host.tool_names)}
+
+
+def _guards(runtime: Runtime, project: Project) -> list[dict[str, Any]]:
+    guards = [guard for found in runtime.plugins.call("report_guards", project) for guard in found]
+    for source in runtime.plugins.enabled(project):
+        manifest = runtime.plugins.known_standing(source).manifest
+        guards += [
+            Guard(event, fail_closed_reason(source.name, "cannot be reached"))
+            for event in BLOCKING_EVENTS
+            if manifest and any(manifest.hooks[hook].fail_closed for hook in manifest.hooks_for("reply", event))
+        ]
+    return [{"event": guard.event, "matcher": guard.matcher, "answers": _answers(guard)} for guard in guards]
+
+
+def _answers(guard: Guard) -> dict[str, str]:
+    event, refusal = build_event(guard.event, {}), Reply(decision="deny", reason=guard.reason)
+    able = {name: host for name, host in _HOSTS.items() if host.abilities(event).deny}
+    return {name: msgspec.json.encode(host.render(event, refusal)).decode() for name, host in able.items()}

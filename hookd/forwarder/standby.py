@@ -1,0 +1,83 @@
+"""What the daemon left in `run/standby.json` for when it is away: excluded folders and ready refusals."""
+
+import os
+
+from .launch import read_file
+
+TYPE_CHECKING = False  # importing typing would double the time that a hook takes
+if TYPE_CHECKING:
+    from typing import Any
+
+STANDBY = "standby.json"
+PAUSED = "paused"
+
+
+def is_disabled(value: str) -> bool:
+    """Read HOOKD_DISABLE."""
+    return value.strip().lower() not in ("", "0", "false", "no", "off")
+
+
+def matches_folder(globs: list[str], folder: str) -> bool:
+    """Whether the folder, or one above it, matches one of these absolute globs."""
+    from fnmatch import fnmatchcase
+
+    paths = {folder.rstrip("/"), os.path.realpath(folder)}
+    return any(fnmatchcase(f"{path}/", f"{glob}/*") for path in paths for glob in globs)
+
+
+class Standby:
+    def __init__(self, home: str, head: list[bytes], payload: bytes) -> None:
+        self._home, self._head, self._payload = home, head, payload
+        self._left, self._fields = {}, {}
+        if left := read_file(f"{home}/run/{STANDBY}"):
+            self._left = _parse(left)
+            self._fields = _parse(payload)
+
+    def _text(self, key: str) -> str:
+        if not self._fields:  # a payload too large or too broken to parse must not slip past a guard
+            import re
+
+            found = re.search(rb'"%b"\s*:\s*"([^"\\]{1,4096})"' % re.escape(key.encode()), self._payload)
+            return found[1].decode(errors="replace") if found else ""
+        value = self._fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    def _folder(self) -> str:
+        return self._text("cwd") or os.fsdecode(self._head[3])
+
+    def may_record(self) -> bool:
+        switches = (entry[14:] for entry in self._head[5:] if entry.startswith(b"HOOKD_DISABLE="))
+        if os.path.exists(f"{self._home}/{PAUSED}") or any(is_disabled(os.fsdecode(value)) for value in switches):
+            return False
+        return not (self._left.get("excluded") and matches_folder(self._left["excluded"], self._folder()))
+
+    def refusal(self) -> bytes:
+        """The answer of a fail-closed guard that covers this event; empty if there is none."""
+        if not (guards := self._left.get("guards")):
+            return b""
+        import re
+
+        subject = self._head[1].decode()
+        host = subject if self._head[0] == b"hook" else "client"
+        if not (table := self._left["hosts"].get(host)):
+            return b""
+        event = subject if host == "client" else table["events"].get(self._text(table["event_key"]))
+        tool = self._text(table["tool_key"])
+        tools = {tool, table["tools"].get(tool, tool)}
+        folder = os.path.realpath(self._folder()) + "/"
+        root = max((root for root in guards if folder.startswith(f"{root}/")), key=len, default="")
+        for guard in guards.get(root, []):
+            covered = not guard["matcher"] or any(re.fullmatch(guard["matcher"], name) for name in tools)
+            if guard["event"] == event and covered:
+                return str(guard["answers"].get(host, "")).encode()
+        return b""
+
+
+def _parse(data: bytes) -> "dict[str, Any]":
+    import json
+
+    try:
+        parsed = json.loads(data.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}

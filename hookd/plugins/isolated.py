@@ -1,0 +1,245 @@
+"""Running a third-party plugin in a process of its own, where it can harm nothing else and is the only suspect."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import msgspec
+
+from hookd.context import Occasion
+from hookd.errors import Problem
+from hookd.forwarder.launch import python_command
+from hookd.logs import logger
+from hookd.plugins.calls import Outcome
+from hookd.plugins.channel import Call, Loaded, receive, send
+from hookd.plugins.health import Standing
+from hookd.plugins.loading import MEND
+from hookd.plugins.sources import Source
+from hookd.projects import Project
+from hookd.runtime import Runtime
+
+LOAD_TIMEOUT = 15.0
+_STANDING_LASTS = 1.0  # the other lane may switch the plugin off
+_OUTCOME_DECODER = msgspec.json.Decoder(Outcome)
+
+
+def encode_call(project: Project, occasion: Occasion) -> bytes:
+    event = occasion.event
+    return msgspec.json.encode(
+        Call(
+            (project.key, str(project.root), str(project.store), str(project.checkout)),
+            event.name if event else None,
+            msgspec.Raw(msgspec.json.encode(event)),
+            occasion.session,
+            occasion.recording,
+            occasion.rewritten,
+            occasion.replaying,
+        )
+    )
+
+
+def _hand_over_socket(control: socket.socket) -> socket.socket:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        try:
+            socket.send_fds(control, [b"."], [theirs.fileno()])
+        except OSError:
+            ours.close()
+            raise
+    return ours
+
+
+class Forker:
+    """The parent of this process's plugin processes. It starts when the first is needed."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._home = runtime.home
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    def fork(self) -> socket.socket:
+        with self._lock:
+            if self._running is None or self._running[0].poll() is not None:
+                self.close()
+                ours, theirs = socket.socketpair()
+                with theirs:
+                    process = subprocess.Popen(
+                        [*python_command(sys.executable, "hookd.plugins.child"), str(theirs.fileno())],
+                        stdin=subprocess.DEVNULL,
+                        stdout=subprocess.DEVNULL,
+                        env={**os.environ, "HOOKD_HOME": str(self._home)},
+                        pass_fds=[theirs.fileno()],
+                        start_new_session=True,
+                    )
+                self._running = process, ours
+            return _hand_over_socket(self._running[1])
+
+    def close(self) -> None:
+        if self._running:
+            (process, control), self._running = self._running, None
+            control.close()
+            process.wait()
+
+
+class _Process:
+    def __init__(self, control: socket.socket) -> None:
+        self.control, self.pid = control, 0
+        self.idle_channels: list[socket.socket] = []
+        self.forked_at = time.monotonic()
+        self.settled = threading.Event()  # it has loaded the plugin, or never will
+        self.ended = False
+
+    def is_alive(self) -> bool:
+        try:
+            return bool(self.control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT))
+        except (BlockingIOError, TimeoutError):
+            return True
+        except OSError:
+            return False
+
+    def end(self) -> None:
+        self.ended = True
+        with contextlib.suppress(OSError):
+            self.control.settimeout(0)
+            if self.pid and self.is_alive():  # else the id may be a stranger's by now
+                os.killpg(self.pid, signal.SIGKILL)
+        for channel in (self.control, *self.idle_channels):
+            channel.close()
+
+
+class Underway(msgspec.Struct):
+    hook: str
+    began: float
+    deadline: float
+    process: _Process
+    channel: socket.socket | None = None
+
+
+class Isolated:
+    def __init__(self, runtime: Runtime, forker: Forker, source: Source) -> None:
+        self.source = source
+        self._runtime, self._forker, self._health = runtime, forker, runtime.plugins.health
+        self._lock = threading.Lock()
+        self._process: _Process | None = None
+        self._standing, self._checked_at = Standing(), float("-inf")
+
+    @property
+    def standing(self) -> Standing:
+        if (now := time.monotonic()) - self._checked_at > _STANDING_LASTS:
+            self._standing, self._checked_at = self._health.of(self.source), now
+        return self._standing
+
+    def start(self) -> bool:
+        """Have the process start, unless it runs. True if it is a new one."""
+        with self._lock:
+            process = self._process
+            if process and not process.ended and (not process.settled.is_set() or process.is_alive()):
+                return False
+            if process:
+                process.end()
+            self._process = process = _Process(self._forker.fork())
+        threading.Thread(target=self._await_load, args=(process,), daemon=True).start()
+        return True
+
+    def wait_until_loaded(self, seconds: float | None = None) -> bool:
+        """The time counts from the process's start, so a slow import is waited for only once."""
+        if not (process := self._process):
+            return False
+        if seconds is None:
+            process.settled.wait()
+        for _ in range(2):  # the first round may be spent on starting the parent, which is no fault of the plugin
+            process.settled.wait(max(process.forked_at + (seconds or 0) - time.monotonic(), 0))
+        return process.settled.is_set() and not process.ended
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.end()
+
+    def _await_load(self, process: _Process) -> None:
+        try:
+            loaded = self._load(process)
+            if loaded.manifest:
+                process.control.settimeout(0)
+                self._standing = self._health.loaded(self.source, loaded.manifest)
+            elif loaded.problem and not process.ended:
+                self._standing = self._health.switch_off(self.source, loaded.problem)
+                logger(self._runtime.home).error("a plugin cannot be loaded", problem=loaded.problem)
+            if not loaded.manifest:
+                process.end()
+        finally:
+            process.settled.set()
+
+    def _load(self, process: _Process) -> Loaded:
+        try:
+            process.pid = int(receive(process.control, time.monotonic() + 60))
+            process.forked_at = time.monotonic()
+            send(process.control, msgspec.json.encode(self.source))
+            return msgspec.json.decode(receive(process.control, process.forked_at + LOAD_TIMEOUT), type=Loaded)
+        except TimeoutError:
+            cause = f"did not finish its import in {LOAD_TIMEOUT:g} s"
+        except OSError:
+            cause = "ended its process while it was imported"
+        problem = Problem(f"the plugin {self.source.name} {cause}", MEND, self.source.target)
+        return Loaded(problem=problem if process.pid else None)
+
+    def begin(self, hook: str, call: bytes, timeout: float) -> Underway:
+        """Send a call to the loaded process, without waiting for its outcome."""
+        assert self._process
+        now = time.monotonic()
+        underway = Underway(hook, now, now + timeout, self._process)
+        with contextlib.suppress(OSError):  # `finish` finds out what went wrong
+            with self._lock:
+                idle = underway.process.idle_channels
+                underway.channel = idle.pop() if idle else _hand_over_socket(underway.process.control)
+            send(underway.channel, b"%b %f %b" % (hook.encode(), underway.deadline, call), underway.deadline)
+        return underway
+
+    def finish(self, underway: Underway, strikes_if_late: int = 1) -> Outcome:
+        hook, process, channel = underway.hook, underway.process, underway.channel
+        try:
+            if channel is None:
+                raise TimeoutError if process.is_alive() else ConnectionResetError
+            outcome = _OUTCOME_DECODER.decode(receive(channel, underway.deadline))
+        except (OSError, msgspec.DecodeError) as error:
+            if channel:
+                channel.close()
+            return self._take_down(underway, strikes_if_late, isinstance(error, TimeoutError))
+        process.idle_channels.append(channel)
+        if outcome.error:
+            self._standing = self._health.fault(self.source, hook, outcome.error)
+        elif hook in self._standing.faults:
+            self._standing = self._health.recovered(self.source, hook)
+        return outcome
+
+    def note_delay(self, underway: Underway) -> None:
+        """Let `hookd doctor` name a hook that is stuck, before its time is up."""
+        cause = f"has been running for over {time.monotonic() - underway.began:.0f} s"
+        self._standing = self._health.fault(self.source, underway.hook, Problem(cause))
+
+    def _take_down(self, underway: Underway, strikes_if_late: int, late: bool) -> Outcome:
+        cause = f"did not finish in {underway.deadline - underway.began:g} s" if late else "ended its process"
+        fix = "make it quicker, or give it `@hookimpl(timeout=SECONDS)`" if late else ""
+        problem = Problem(cause, fix, self.source.target)
+        with self._lock:
+            first_to_notice = not underway.process.ended
+            underway.process.end()
+        if first_to_notice:
+            self._standing = self._health.fault(self.source, underway.hook, problem, strikes_if_late if late else 1)
+            logger(self._runtime.home).error(f"a hook {cause}", plugin=self.source.name, hook=underway.hook)
+        return Outcome(ms=round((time.monotonic() - underway.began) * 1000, 2), error=problem)
+
+
+def probe(runtime: Runtime, sources: list[Source]) -> None:
+    """Import plugins at a safe distance, to learn their hooks or their faults."""
+    with contextlib.closing(Forker(runtime)) as forker:
+        plugins = [Isolated(runtime, forker, source) for source in sources]
+        for plugin in plugins:
+            plugin.start()
+        for plugin in plugins:
+            plugin.wait_until_loaded()
+            plugin.stop()

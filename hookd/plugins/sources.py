@@ -1,0 +1,78 @@
+"""Where plugins come from. Nothing here imports one."""
+
+import os
+import sysconfig
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from hookd.disk import Stamp, stamp
+from hookd.projects import Project
+
+ENTRY_POINT_GROUP = "hookd"
+_BUILT_IN_PACKAGE = "hookd_plugins."
+SITE_PACKAGES = sysconfig.get_path("purelib")
+
+
+class Source(msgspec.Struct, frozen=True):
+    key: str  # unique: a file may share its name with a package, or with another project's file
+    kind: Literal["built-in", "package", "user", "project"]
+    target: str  # an entry point's value, or a file's path
+    version: str = ""  # changes when the plugin does
+    project: str = ""  # the key of the only project whose events it sees
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition(":")[2]
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind in ("user", "project")
+
+
+def installed_sources() -> list[Source]:
+    from importlib.metadata import entry_points
+
+    found: dict[str, Source] = {}
+    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+        if entry.value.startswith(_BUILT_IN_PACKAGE):
+            source = Source(entry.name, "built-in", entry.value)
+        else:
+            record = next((file for file in (entry.dist and entry.dist.files) or [] if file.name == "RECORD"), None)
+            version = f"{entry.dist and entry.dist.version} {record and stamp(str(record.locate()))}"
+            source = Source(f"package:{entry.name}", "package", entry.value, version)
+        found.setdefault(source.key, source)
+    return list(found.values())
+
+
+def is_plugin_file(name: str) -> bool:
+    """Helpers, tests and editors' drafts can lie beside plugins."""
+    return name.endswith(".py") and not name.startswith(("_", ".", "#", "test_")) and name != "conftest.py"
+
+
+class Folder:
+    """A folder of drop-in files. It is checked at every event, so a save applies to the very next one."""
+
+    def __init__(self, path: Path, project: Project | None = None) -> None:
+        self._path, self._project = str(path), project
+        self._files: tuple[Stamp, list[str]] = (None, [])
+        self._sources: tuple[list[Stamp], list[Source]] = ([], [])
+
+    def sources(self) -> list[Source]:
+        """The same list for as long as nothing changes."""
+        if (folder := stamp(self._path)) != self._files[0]:
+            names = sorted(os.listdir(self._path)) if os.path.isdir(self._path) else []
+            self._files = (folder, [f"{self._path}/{name}" for name in names if is_plugin_file(name)])
+        paths = self._files[1]
+        stamps = [stamp(path) for path in paths]
+        if stamps != self._sources[0]:
+            found = [self._source(path, seen) for path, seen in zip(paths, stamps, strict=True) if os.path.isfile(path)]
+            self._sources = (stamps, found)
+        return self._sources[1]
+
+    def _source(self, path: str, seen: Stamp) -> Source:
+        name = Path(path).stem
+        if self._project:
+            return Source(f"{self._project.key}:{name}", "project", path, str(seen), self._project.key)
+        return Source(f"user:{name}", "user", path, str(seen))

@@ -1,4 +1,5 @@
 import copy
+from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -118,3 +119,8 @@ VALUES = st.recursive(
 def test_any_mapping_is_taken(messages):
     assert estimate_message_tokens(truncate_tool_results(messages, 100)) <= estimate_message_tokens(messages)
     assert build_compact_prompt(messages).startswith("Summarize")
+
+
+def test_the_documented_example_runs():
+    page = (Path(__file__).parents[1] / "docs/compaction.md").read_text()
+    exec(page.split("```python")[1].split("```")[0], {})

@@ -1,0 +1,78 @@
+"""Find the session whose work a new one takes over."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import NamedTuple
+
+from hookd import Context, HostFacts, PromptSubmit, SessionDigest, topic_words
+from hookd_plugins.compaction.brief import write_brief
+from hookd_plugins.compaction.continuation import subject_to_continue
+
+_SESSIONS_LISTED = 50
+_SESSIONS_COMPARED = 5
+_LONGEST_CHAIN = 5
+_CONTINUES = "continues"  # in a session's state: the id of the one that it took over from
+
+
+class Earlier(NamedTuple):
+    session_id: str
+    host: str
+    last_seen: datetime
+    work: SessionDigest
+
+    @property
+    def brief(self) -> str:
+        when = f"{self.last_seen.astimezone():%Y-%m-%d %H:%M}"
+        title = f"Hand-off from an earlier session in this project ({HostFacts(self.host).title}, last active {when}):"
+        return write_brief(title, self.work)
+
+
+def hand_off(event: PromptSubmit, ctx: Context, max_age: timedelta) -> str:
+    """The brief of the session that this prompt asks to carry on, if it does."""
+    subject = subject_to_continue(event.prompt)
+    if subject is None or "handoff" in ctx.session.given or _has_own_work(event, ctx):
+        return ""
+    for earlier in islice(earlier_sessions(ctx, event.session_id), _SESSIONS_COMPARED):
+        if event.time - earlier.last_seen <= max_age and (not subject or _is_about(earlier.work, subject)):
+            ctx.state.session[_CONTINUES] = earlier.session_id
+            ctx.explain("handed off", session=earlier.session_id, host=earlier.host)
+            return earlier.brief
+    ctx.explain("no recent session fits this request to continue")
+    return ""
+
+
+def earlier_sessions(ctx: Context, but: str | None = None) -> Iterator[Earlier]:
+    """Sessions that did something, the latest first; those of this worktree come before the others'."""
+
+    def is_elsewhere(session_id: str) -> bool:
+        last = ctx.events.read(session_id, ctx.project.key, limit=1, newest_first=True)
+        return not last or ctx.for_project(last[0].event.cwd).project.checkout != ctx.project.checkout
+
+    sessions = [session for session in ctx.events.sessions(ctx.project.key, _SESSIONS_LISTED) if session.id != but]
+    for session in sorted(sessions, key=lambda session: is_elsewhere(session.id)):
+        work = read_work(ctx, session.id)
+        if work.requests or work.steps:
+            yield Earlier(session.id, session.host, session.last_seen, work)
+
+
+def read_work(ctx: Context, session_id: str) -> SessionDigest:
+    """A session's digest, after those of the sessions that it continues: "continue" alone names no task."""
+    chain = [session_id]
+    while len(chain) < _LONGEST_CHAIN and (before := ctx.state.of_session(chain[0]).get(_CONTINUES)):
+        if before in chain:
+            break
+        chain.insert(0, before)
+    return SessionDigest([turn for link in chain for turn in SessionDigest.read(ctx, link).turns])
+
+
+def _has_own_work(event: PromptSubmit, ctx: Context) -> bool:
+    turns = SessionDigest.read(ctx, event.session_id).turns
+    return any(turn.steps or (turn.topic and subject_to_continue(turn.prompt) is None) for turn in turns)
+
+
+def _is_about(work: SessionDigest, subject: frozenset[str]) -> bool:
+    texts = [" ".join(work.files), " ".join(work.todo), *(failure.step.text for failure in work.failures)]
+    texts += [text for turn in work.turns[:1] + work.turns[-20:] for text in (turn.prompt, turn.answer)]
+    known = frozenset().union(*map(topic_words, texts))
+    return 2 * len(subject & known) >= len(subject)

@@ -77,6 +77,8 @@ class _Walker:
             self._piped = True
         elif kind == "heredoc_body":
             self._heredoc_body(node)
+        elif kind == "variable_name" and _is_loop_variable(node) and self._text(node).isupper():
+            self._add().assignments.append(f"{self._text(node)}=")  # such as PATH, which changes what a name runs
         elif kind in ("word", "regex"):
             self._substitutions(self._text(node))
         else:
@@ -186,6 +188,10 @@ class _Walker:
         if kind == "ansi_c_string":
             return re.sub(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|[nt\\'\"])", _decoded, text[2:-1])
         return text
+
+
+def _is_loop_variable(node: "Node") -> bool:
+    return node.parent is not None and node.parent.type == "for_statement"
 
 
 def _decoded(escape: re.Match[str]) -> str:

@@ -101,6 +101,11 @@ class SettingsLoader:
         problems = [problem for reading in readings for problem in reading.problems]
         return Review(files, paths, problems + plugins.problems, approval)
 
+    def is_approved(self, root: Path) -> bool:
+        """Whether the project holds nothing that the user has not approved, a version that is settling included."""
+        review, stored = self.review(root), read_record(self._approval_path(root), Approval)
+        return stored.digest == review.approval.digest if stored else not (review.files or review.plugins)
+
     def approve(self, root: Path, approval: Approval) -> None:
         read_record(self._approval_path(root), Approval)  # refuses a newer format
         write_record(self._approval_path(root), approval)

@@ -39,7 +39,7 @@ class Settings:
         for _, data in layers:
             _drop_replaced_model(self._data, data)
             for name, value in data.items():
-                self._data[name] = _merge(self._data.get(name), value, adding=name in _ADDING_SECTIONS)
+                self._data[name] = merge(self._data.get(name), value, adding=name in _ADDING_SECTIONS)
 
         self.memory = self.read("memory", sections.MemorySettings)
         self.events = self.read("events", sections.EventSettings)
@@ -91,6 +91,12 @@ class Settings:
         """The settings hooks of an event, by hookd's name for it or any host's."""
         return self._hooks_by_event.get(event_key(event_name), ()) if self._hooks_by_event else ()
 
+    def doubled_hooks(self, env: Mapping[str, str], root: Path) -> list[Problem]:
+        """The hooks that are also in an agent's own settings, and so fire twice there."""
+        from hookd.settings.claude_import import doubled_hooks
+
+        return doubled_hooks(self.hooks, env, root)
+
     def origin(self, *keys: str, item: Any = None) -> str | None:
         """The file that a value came from, or that one item of a list did. None for a default."""
         for file, data in reversed(self._layers):
@@ -102,9 +108,9 @@ class Settings:
         return None
 
 
-def _merge(old: Any, new: Any, adding: bool) -> Any:
+def merge(old: Any, new: Any, adding: bool = False) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
-        return {**old, **{key: _merge(old.get(key), value, adding) for key, value in new.items()}}
+        return {**old, **{key: merge(old.get(key), value, adding) for key, value in new.items()}}
     if adding and isinstance(old, list) and isinstance(new, list):
         return old + [item for item in new if item not in old]
     return new

@@ -50,12 +50,6 @@ def parse(text: str, path: Path) -> Data:
     return data
 
 
-def has_comments(text: str, path: Path) -> bool:
-    if is_yaml(path):
-        return re.search(r"(?:^|\s)#", text) is not None
-    return _blank(_COMMENT, text) != text
-
-
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     """Put spaces over what matches outside strings, so that lines and columns stay true."""
     return pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)

@@ -2,7 +2,7 @@
 
 import re
 
-from hookd import Context, Event, Guard, Reply, SettingsHook, Tick, ToolPattern, hookimpl
+from hookd import Context, Event, Guard, Problem, Reply, SettingsHook, Tick, ToolPattern, hookimpl
 
 # Each hook has its own time-out. These only have to be longer than the longest that settings take.
 _REPLY_SECONDS = 88
@@ -41,6 +41,11 @@ def report_guards(ctx: Context) -> list[Guard]:
     tools = [Guard(h.event, reason, _tools(h)) for h in ctx.settings.hooks_for("pre_tool_use") if h.fail_closed]
     prompts = [Guard(h.event, reason) for h in ctx.settings.hooks_for("prompt_submit") if h.fail_closed]
     return list(dict.fromkeys(tools + prompts))
+
+
+@hookimpl
+def report_problems(ctx: Context) -> list[Problem]:
+    return ctx.settings.doubled_hooks(ctx.known_env or {}, ctx.project.root) if ctx.settings.hooks else []
 
 
 def _tools(hook: SettingsHook) -> str:

@@ -65,7 +65,7 @@ def run_in_background(hooks: Sequence[SettingsHook], event: Event, ctx: Context)
         for reply in outcome:
             if text := reply.message or reply.keep_going or reply.reason:
                 ctx.notify(text, key=f"hook-said:{hook.id}:{event.id}")
-    if failures and depth(event, ctx) < MAX_DEPTH:
+    if failures and depth(event) < MAX_DEPTH:
         ctx.state.session[key] = done
         raise HookdError(f"an async hook failed: {'; '.join(failures)}", "see `hookd hooks list`")
     ctx.state.session.pop(key, None)
@@ -78,7 +78,7 @@ def _run_all(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[
             ctx.explain(f"`{hook.label}` did not run: {reason}")
         else:
             meant.append(hook)
-    if meant and depth(event, ctx) >= MAX_DEPTH:
+    if meant and depth(event) >= MAX_DEPTH:
         ctx.log.warning("hook chain stopped at the depth limit", depth=MAX_DEPTH, event_name=event.name)
         ctx.explain(f"no hook ran: hooks have fired hooks to the depth limit of {MAX_DEPTH}")
         return [(hook, HookdError(f"hooks have fired hooks to the depth limit of {MAX_DEPTH}")) for hook in meant]

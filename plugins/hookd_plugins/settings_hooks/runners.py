@@ -79,7 +79,7 @@ def _run(hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, str],
         "CLAUDE_PROJECT_DIR": env.get("CLAUDE_PROJECT_DIR", checkout) if event.host == "claude-code" else checkout,
         "HOOKD_PROJECT_DIR": checkout,
         "HOOKD_HOME": str(ctx.home),
-        "HOOKD_DEPTH": str(depth(event, ctx) + 1),
+        "HOOKD_DEPTH": str(depth(event) + 1),
     }
     stdin = msgspec.json.encode(_payload(event, ctx)) + b"\n"
     result = run_program(hook.command, stdin, cwd=folder, env={**env, **added}, timeout=timeout)

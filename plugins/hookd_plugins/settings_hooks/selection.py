@@ -21,10 +21,10 @@ _MATCHED_FIELDS = {
 _pattern = functools.lru_cache(maxsize=1024)(ToolPattern)
 
 
-def depth(event: Event, ctx: Context) -> int:
+def depth(event: Event) -> int:
     """How many hooks stand between this event and a person."""
-    counts = (str(event.data.get("depth", "")), (ctx.known_env or {}).get("HOOKD_DEPTH", ""))
-    return max((int(count) for count in counts if count.isdecimal() and len(count) < 9), default=0)
+    count = event.data.get("depth")
+    return count if isinstance(count, int) else 0
 
 
 def why_not(hook: SettingsHook, event: Event, ctx: Context) -> str:

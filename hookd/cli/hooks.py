@@ -1,0 +1,274 @@
+"""`hookd hooks`: list and edit the hooks in settings."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from hookd import print_json, printable, with_context
+from hookd.context import Context
+from hookd.daemon.control import refresh_guards
+from hookd.disk import locked, write_atomically
+from hookd.errors import HookdError
+from hookd.events import EVENT_TYPES
+from hookd.home import prepare_home
+from hookd.hosts.dialect import CLAUDE_EVENTS
+from hookd.hosts.facts import HostFacts
+from hookd.settings import claude_import
+from hookd.settings.advice import sent_events
+from hookd.settings.checking import Vocabulary, check_settings
+from hookd.settings.claude_import import WrittenHook, written_hooks
+from hookd.settings.editing import SettingsDocument
+from hookd.settings.hooks import SettingsHook, build_hooks, event_key
+from hookd.settings.masking import masked
+from hookd.settings.source import leaves, outside_link
+
+_ABILITIES = ("context", "message", "deny", "ask", "allow", "rewrite", "keep_going")
+_scope = click.option(
+    "--scope",
+    type=click.Choice(["user", "project", "local"]),
+    default="user",
+    show_default=True,
+    help="Whose settings: yours, the project's, or yours for this project.",
+)
+_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
+
+
+@click.group()
+def hooks() -> None:
+    """List, add and remove the hooks in settings."""
+
+
+@hooks.command("list")
+@_json
+@with_context
+def list_hooks(ctx: Context, as_json: bool) -> None:
+    """List the hooks, with the ids that `hooks remove` takes."""
+    listed = _all_hooks(ctx)
+    if as_json:
+        print_json([{**masked(msgspec.to_builtins(hook)), "active": active} for hook, active in listed])
+        return
+    if not listed:
+        click.echo("No hooks. Add one with `hookd hooks add`, or take Claude Code's with `hookd hooks import`.")
+    for source in dict.fromkeys(hook.source for hook, _ in listed):
+        click.echo(printable(source))
+        for hook, active in listed:
+            if hook.source == source:
+                click.echo(printable(_line(hook, active)))
+
+
+def _all_hooks(ctx: Context) -> list[tuple[SettingsHook, bool]]:
+    listed = {hook.id: (hook, not hook.lapsed) for hook in ctx.settings.hooks}
+    for file, data in ctx._runtime.settings.review(ctx.project.root).files:
+        for hook in build_hooks(data, file):
+            listed.setdefault(hook.id, (hook, False))
+    return list(listed.values())
+
+
+def _line(hook: SettingsHook, active: bool) -> str:
+    flags = {
+        f"if {hook.condition}": hook.condition,
+        "once": hook.once,
+        "async": hook.background,
+        "failClosed": hook.fail_closed,
+        f"{'refuses' if hook.lapsed else 'off'} until `hookd trust`": not active,
+    }
+    notes = ", ".join(flag for flag, is_set in flags.items() if is_set)
+    where = f"{hook.event} {hook.matcher}".strip()
+    return f"  {hook.id}  {where}  {hook.type}: {hook.label}" + (f"  [{notes}]" if notes else "")
+
+
+@hooks.command()
+@click.argument("event")
+@click.argument("line", metavar="[COMMAND]", required=False)
+@click.option("--command", help="A shell line to run; the same as COMMAND.")
+@click.option("--url", help="An address to post the event to.")
+@click.option("--prompt", help="A question for the model.")
+@click.option("--matcher", default="", help='The tools that it is for, such as "Edit|Write".')
+@click.option("--if", "condition", help='A rule that the call must match, such as "Bash(git *)".')
+@click.option("--timeout", type=float, help="Seconds; 60 unless given.")
+@click.option("--once", is_flag=True, help="Run once in each session.")
+@click.option("--async", "background", is_flag=True, help="Run in the background, with retries.")
+@click.option("--fail-closed", is_flag=True, help="Refuse the call if the hook fails.")
+@_scope
+@with_context
+def add(ctx: Context, event: str, line: str | None, matcher: str, scope: str, **options: Any) -> None:
+    """Add a hook on EVENT. `hookd hooks events` lists the events."""
+    targets = [("command", "command", line), ("command", "command", options["command"])]
+    targets += [("http", "url", options["url"]), ("prompt", "prompt", options["prompt"])]
+    given = [{"type": kind, key: value} for kind, key, value in targets if value]
+    if len(given) != 1:
+        raise HookdError("a hook does one thing", "give one of COMMAND, --url and --prompt")
+    if options["prompt"] and not ctx.settings.model.is_set:
+        raise HookdError("a prompt hook needs a model, and none is set", 'set "model" in settings first')
+    names = {
+        "condition": "if",
+        "timeout": "timeout",
+        "once": "once",
+        "background": "async",
+        "fail_closed": "failClosed",
+    }
+    extras = {
+        key: options[name] for name, key in names.items() if options[name] is not None and options[name] is not False
+    }
+    if "timeout" in extras and extras["timeout"].is_integer():
+        extras["timeout"] = int(extras["timeout"])
+    new = WrittenHook(event, 0, 0, matcher, given[0] | extras)
+    for problem in check_settings(new.as_settings(), Vocabulary.of({}, ()), "")[1]:
+        raise HookdError(problem.cause, problem.fix)
+    with _editing(ctx, _file_of(ctx, scope)) as document:
+        added = _add_hook(document, new)
+    click.echo(printable(f"{'Added' if added else 'Already there:'} {_id_of(new)} in {document.path}."))
+    if event_key(event) not in (*sent_events(), *EVENT_TYPES):
+        click.echo(printable(f"No agent sends {event}: only a plugin or `hookd emit` can."), err=True)
+
+
+@hooks.command()
+@click.argument("hook_id", metavar="ID")
+@with_context
+def remove(ctx: Context, hook_id: str) -> None:
+    """Remove a hook, by the id that `hooks list` shows, or the start of it."""
+    found = [hook for hook, _ in _all_hooks(ctx) if hook_id and hook.id.startswith(hook_id.lower())]
+    if len(found) != 1:
+        raise HookdError(f"{len(found) or 'no'} hooks have the id {hook_id!r}", "copy one from `hookd hooks list`")
+    hook = found[0]
+    if hook.source.endswith(".py"):
+        raise HookdError("this guard is a plugin's", "edit the plugin, then run `hookd trust`", hook.source)
+    with _editing(ctx, Path(hook.source)) as document:
+        places = [written for written in written_hooks(document.data) if _id_of(written) == hook.id]
+        if not places:
+            raise HookdError("the hook is no longer in this file", "run `hookd config check`", hook.source)
+        for place in reversed(places):
+            document.remove_hook(place.event, place.group, place.position)
+    click.echo(printable(f"Removed from {hook.source}:\n{_line(hook, True)}"))
+
+
+@hooks.command()
+@_json
+def events(as_json: bool) -> None:
+    """List the events, and the agents that send each."""
+    claude_names = {ours: theirs for theirs, ours in CLAUDE_EVENTS.items()}
+    rows = []
+    for name in dict.fromkeys([*EVENT_TYPES, *sent_events().values()]):
+        senders = [host for host in HostFacts.all() if host.can(name, "send")]
+        able = {host.name: [ability for ability in _ABILITIES if host.can(name, ability)] for host in senders}
+        rows.append((name, claude_names.get(name, "" if name in EVENT_TYPES else name), able))
+    if as_json:
+        print_json([{"name": name, "claudeCode": theirs, "hosts": able} for name, theirs, able in rows])
+        return
+    click.echo(f"{'event':<18}{'or':<19}sent by")
+    for name, theirs, able in rows:
+        click.echo(f"{name:<18}{theirs:<19}{' '.join(able) or 'hookd'}")
+
+
+@hooks.command("import")
+@_scope
+@click.option("--keep", is_flag=True, help="Copy only: leave the hooks in Claude Code's file too.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen.")
+@with_context
+def import_hooks(ctx: Context, scope: str, keep: bool, dry_run: bool) -> None:
+    """Move Claude Code's hooks here, and copy its deny rules, so that they hold for every agent."""
+    file = claude_import.claude_files(ctx.env, ctx.project.root)[scope]
+    if not file.exists():
+        raise HookdError("there is no such file, so nothing to import", "try another --scope", str(file))
+    theirs = SettingsDocument(file)
+    taken = []
+    # A repository's hooks are not the user's own words, so importing them trusts nothing.
+    with _editing(ctx, _file_of(ctx, scope), keep_trust=False, save=not dry_run) as ours:
+        for hook in written_hooks(theirs.data):
+            if hook.is_forwarder:
+                continue
+            if reason := claude_import.why_not_imported(hook, ctx.settings):
+                click.echo(printable(f"left alone  a {hook.event} hook ({reason})"))
+                continue
+            taken.append(hook)
+            label = next(build_hooks(_checked(hook.as_settings()), "")).label
+            click.echo(printable(f"{'imported  ' if _add_hook(ours, hook) else 'known     '}  {hook.event}: {label}"))
+        _copy_deny_rules(theirs, ours)
+    click.echo(printable(f"{'Nothing was written to' if dry_run else 'They are in'} {ours.path}."))
+    if taken and not dry_run:
+        _retire(ctx, theirs, taken, keep)
+
+
+def _copy_deny_rules(theirs: SettingsDocument, ours: SettingsDocument) -> None:
+    permissions = theirs.data.get("permissions")
+    rules = permissions.get("deny") if isinstance(permissions, dict) else None
+    for rule in rules if isinstance(rules, list) else ():
+        shown = masked(rule, "deny")
+        if not _checked({"permissions": {"deny": [rule]}})["permissions"]["deny"]:
+            click.echo(printable(f"left alone  deny {shown} (hookd cannot read this rule)"))
+        elif rule not in _checked(ours.data).get("permissions", {}).get("deny", []):
+            ours.append(["permissions", "deny"], rule)
+            click.echo(printable(f"copied      deny {shown}"))
+
+
+def _retire(ctx: Context, theirs: SettingsDocument, taken: list[WrittenHook], keep: bool) -> None:
+    """A hook leaves Claude Code's file only once it will fire through hookd."""
+    forwarded = claude_import.forwarded_events(ctx.env, ctx.project.root)
+    in_force = {hook.id for hook in ctx.settings.hooks if not hook.lapsed}
+    moved = [hook for hook in taken if not keep and event_key(hook.event) in forwarded and _id_of(hook) in in_force]
+    if moved:
+        backup = theirs.path.with_name(f"{theirs.path.name}.before-hookd-import")
+        backup = next(b for n in range(10_000) if not (b := backup.with_name(backup.name + f".{n}" * bool(n))).exists())
+        write_atomically(backup, theirs.original or b"")
+        for hook in reversed(moved):
+            theirs.remove_hook(hook.event, hook.group, hook.position)
+        theirs.save(ctx.home)
+        click.echo(printable(f"Took {len(moved)} out of {theirs.path}; the old file is {backup.name}."))
+    if left := len(taken) - len(moved):
+        step = "`hookd install claude-code`" if in_force >= set(map(_id_of, taken)) else "`hookd trust`"
+        advice = "" if keep else f" Run {step}, then import again to take them out."
+        click.echo(printable(f"{left} still in {theirs.path}, and will fire twice while hookd runs them too.{advice}"))
+
+
+def _checked(data: dict[str, Any]) -> dict[str, Any]:
+    return check_settings(data, Vocabulary.of({}, ()), "")[0]
+
+
+def _id_of(hook: WrittenHook) -> str:
+    return next((built.id for built in build_hooks(_checked(hook.as_settings()), "")), "")
+
+
+def _add_hook(document: SettingsDocument, hook: WrittenHook) -> bool:
+    if _id_of(hook) in map(_id_of, written_hooks(document.data)):
+        return False
+    document.append(["hooks", hook.event], hook.as_group())
+    return True
+
+
+def _file_of(ctx: Context, scope: str) -> Path:
+    loader = ctx._runtime.settings
+    names = loader.user_files() if scope == "user" else loader.project_files(ctx.project.root)
+    names = [path for path in names if (".local" in path.suffixes) == (scope == "local")]
+    if not names:
+        raise HookdError("this folder's .hookd is hookd's own home", "use --scope user, or go to a project")
+    return next((path for path in names if path.exists()), names[0])
+
+
+@contextlib.contextmanager
+def _editing(ctx: Context, path: Path, keep_trust: bool = True, save: bool = True) -> Iterator[SettingsDocument]:
+    """Edit a file and apply it at once. The user's own edit keeps a project trusted, but trusts nothing else."""
+    loader = ctx._runtime.settings
+    root = None if path in loader.user_files() else ctx.project.root
+    if root and leaves(path, root):
+        raise outside_link(path)
+    with locked(prepare_home(ctx.home) / "run" / "settings.lock"):
+        document = SettingsDocument(path)
+        for problem in check_settings(document.data, loader.vocabulary(), str(path))[1]:
+            if not problem.warning:  # the file as a whole would not come into force
+                raise HookdError(problem.cause, problem.fix, problem.where)
+        stays_trusted = keep_trust and root is not None and loader.is_approved(root)
+        before = document.data
+        yield document
+        if not save or document.data == before:
+            return
+        document.save(ctx.home)
+        loader.settle(path, root)
+        if root and stays_trusted:
+            loader.approve(root, loader.review(root).approval)
+    refresh_guards(ctx._runtime)
+    if root and not stays_trusted:
+        click.echo("The project's hooks are off until you run `hookd trust`.", err=True)

@@ -1,0 +1,101 @@
+"""Claude Code's own hooks and deny rules: taking them over, and spotting a hook that is in both places."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hookd.errors import HookdError, Problem
+from hookd.forwarder.line import is_hook_line
+from hookd.hosts.facts import HostFacts
+from hookd.hosts.folders import claude_folder
+from hookd.settings.checking import Vocabulary, check_settings
+from hookd.settings.hooks import SettingsHook, event_key
+from hookd.settings.merged import Settings
+from hookd.settings.syntax import Data, parse, read_source
+
+
+class WrittenHook(NamedTuple):
+    event: str
+    group: int
+    position: int
+    matcher: str
+    fields: Data
+
+    def as_settings(self) -> Data:
+        return {"hooks": {self.event: [self.as_group()]}}
+
+    def as_group(self) -> Data:
+        return {**({"matcher": self.matcher} if self.matcher else {}), "hooks": [self.fields]}
+
+    @property
+    def is_forwarder(self) -> bool:
+        return is_hook_line(str(self.fields.get("command", "")))
+
+
+def written_hooks(data: Data) -> Iterator[WrittenHook]:
+    """The hooks in settings that nothing has checked. What has the wrong shape is passed over."""
+
+    def field(holder: Any, key: str, kind: type) -> Any:
+        pairs = holder.items() if isinstance(holder, dict) else ()
+        return next((value for name, value in pairs if name.lower() == key and isinstance(value, kind)), kind())
+
+    for event, groups in field(data, "hooks", dict).items():
+        for number, group in enumerate(groups if isinstance(groups, list) else ()):
+            for position, fields in enumerate(field(group, "hooks", list)):
+                if isinstance(fields, dict):
+                    yield WrittenHook(event, number, position, field(group, "matcher", str), fields)
+
+
+def claude_files(env: Mapping[str, str], root: Path) -> dict[str, Path]:
+    return {
+        "user": claude_folder(env) / "settings.json",
+        "project": root / ".claude" / "settings.json",
+        "local": root / ".claude" / "settings.local.json",
+    }
+
+
+def why_not_imported(hook: WrittenHook, settings: Settings) -> str:
+    if not HostFacts("claude-code").can(hook.event, "send"):
+        return "hookd does not get this event"
+    for problem in check_settings(hook.as_settings(), Vocabulary.of({}, ()), "")[1]:
+        return f"{problem.where.rpartition('.')[2]}: {problem.cause}"
+    if hook.fields.get("type") == "prompt" and not settings.model.is_set:
+        return 'a prompt hook needs "model" in hookd\'s settings'
+    return ""
+
+
+def forwarded_events(env: Mapping[str, str], root: Path) -> set[str]:
+    """The events that Claude Code passes to hookd."""
+    return {event_key(hook.event) for _, hook in _claude_hooks(env, root) if hook.is_forwarder}
+
+
+def doubled_hooks(hooks: Sequence[SettingsHook], env: Mapping[str, str], root: Path) -> list[Problem]:
+    ours = {(hook.event, hook.target.strip()): hook for hook in hooks if not hook.lapsed}
+    forwarded = forwarded_events(env, root) if ours else set()
+    problems = []
+    for file, theirs in _claude_hooks(env, root) if ours else ():
+        target = next((theirs.fields[key] for key in ("command", "url", "prompt") if key in theirs.fields), "")
+        hook = ours.get((event_key(theirs.event), str(target).strip()))
+        if hook and _overlap(hook.matcher, theirs.matcher):
+            now = hook.event in forwarded
+            fires = "fires twice in Claude Code" if now else "will fire twice once hookd is installed in Claude Code"
+            cause = f"the hook `{hook.label}` {fires}: it is also in {hook.source}"
+            fix = "remove it from this file, or run `hookd hooks import`, which moves it"
+            problems.append(Problem(cause, fix, f"{file}: hooks.{theirs.event}", warning=not now))
+    return problems
+
+
+def _overlap(one: str, other: str) -> bool:
+    """False only for two lists of plain names that share none."""
+    first, second = (set(matcher.lower().split("|")) for matcher in (one, other))
+    return bool(first & second) or not all(name.isidentifier() for name in first | second)
+
+
+def _claude_hooks(env: Mapping[str, str], root: Path) -> Iterator[tuple[Path, WrittenHook]]:
+    for file in dict.fromkeys(claude_files(env, root).values()):
+        try:
+            data = parse(read_source(file), file)
+        except HookdError:  # missing, or for the installer's own check to report
+            continue
+        for hook in written_hooks(data):
+            yield file, hook

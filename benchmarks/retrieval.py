@@ -62,7 +62,7 @@ def speed(index: Index, size: int, empty_python: float) -> None:
     prompts = sentences(200, seed=0, length=10)
 
     def search(prompt: str) -> None:
-        index.search(prompt, 15, THRESHOLD)
+        index.search(prompt, 8, THRESHOLD)
 
     index.update(memories[:-1])
     first = cpu_ms(search, prompts[0])
@@ -71,8 +71,8 @@ def speed(index: Index, size: int, empty_python: float) -> None:
     usual = median(cpu_ms(search, prompt) for prompt in prompts)
     huge = median(cpu_ms(search, " ".join(prompts[start:]) * 500) for start in range(5))
     print(
-        f"{size:>6,} memories: a prompt {usual:.2f} ms ({usual / empty_python:.2f}x python -IS), one of 8 MB {huge:.2f} ms,"
-        f" after a change {after_change:.0f} ms, the first {first:.0f} ms"
+        f"{size:>6,} memories: a prompt {usual:.2f} ms ({usual / empty_python:.2f}x python -IS),"
+        f" one of 8 MB {huge:.2f} ms, after a change {after_change:.0f} ms, the first {first:.0f} ms"
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hookd.search.corpus import Corpus
-from hookd.search.vectors import Floats, embed_words
+from hookd.search.vectors import Floats, embed_word
 from hookd.search.words import search_term, split_words
 
 # People say what they want before or after what they paste.
@@ -59,8 +59,9 @@ class Query:
         vocabulary = corpus.vocabulary
         numbers = np.array([vocabulary.words.get(word, 0) for word in words])
         directions, weights = vocabulary.directions[numbers], vocabulary.weights[numbers]
-        if unknown := [place for place, word in enumerate(words) if word not in vocabulary.words]:
-            directions[unknown], weights[unknown] = embed_words([words[place] for place in unknown])
+        for place, word in enumerate(words):
+            if word not in vocabulary.words:
+                directions[place], weights[place] = embed_word(word)
         self.directions: Floats = directions * np.float32(1 / 127)
         self.substance = float(weights @ weights) ** 0.5  # how much the words say, whatever the store holds
         rarities = corpus.rarities(self.terms)

@@ -18,7 +18,8 @@ from hookd.search.words import search_term, split_words
 if TYPE_CHECKING:
     from hookd.store import Memory
 
-_SHORTLIST = 40
+_SHORTLIST = 32
+_OVERTAKERS = 4  # beyond the limit, which tags or recency may yet lift into it
 _WORDS_COMPARED = 64  # of one memory; later words count where they match exactly
 
 # The weight of each kind of evidence, where the cosine of the whole texts has 1.
@@ -31,7 +32,7 @@ _ENOUGH_SUBSTANCE = 12.0  # a query that says less than about one topical word i
 
 # The evidence needed for a score of 0.3. The best chance match grows with the number of different words in the store,
 # about as its fourth root. The upper limit lets a plain match through in a store of any size.
-_CHANCE, _LEAST_NEEDED, _MOST_NEEDED = 0.095, 0.35, 0.8
+_CHANCE, _LEAST_NEEDED, _MOST_NEEDED = 0.1, 0.35, 0.8
 _LEAST_EVIDENCE = 0.02
 
 _RECENCY, _HALF_LIFE_DAYS, _RELEVANCE = 0.04, 90, 0.04
@@ -69,7 +70,7 @@ def rank(query: Query, corpus: Corpus, meaning: Floats, limit: int, min_score: f
 
     # What is left to add is slight, so only memories near the top and near `min_score` need it.
     at_best = _score((evidence + _TAGS * (parts["keywords"] > 0)) / needed)
-    hopeful = order[((at_best >= min_score) & (evidence > _LEAST_EVIDENCE))[order]][: 2 * limit]
+    hopeful = order[((at_best >= min_score) & (evidence > _LEAST_EVIDENCE))[order]][: limit + _OVERTAKERS]
     scored = _finish(query, corpus, rows[hopeful], {name: part[hopeful] for name, part in parts.items()}, needed)
     return sorted((item for item in scored if item[1] >= min_score), key=lambda item: -item[1])[:limit]
 

@@ -50,12 +50,18 @@ def embed_words(words: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
     vectors = np.empty((len(words), DIMENSIONS), np.float32)
     for row, word in enumerate(words):
         if word.isascii() and sum(map(str.isdigit, word)) < 2:
-            vectors[row] = table[[token.id for token in tokenizer.tokenize(f"▁{word}")]].sum(0, np.float32)
+            vectors[row] = table.take([token.id for token in tokenizer.tokenize(f"▁{word}")], 0).astype("f4").sum(0)
         else:
             vectors[row] = _unrelated_vector(word)
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     weights = lengths * np.array([_DISCOUNTS.get(word, 1) for word in words], np.float32)
     return np.rint(vectors * (127 / lengths)[:, None]).astype(np.int8), weights
+
+
+@functools.lru_cache(maxsize=4096)
+def embed_word(word: str) -> tuple[NDArray[np.int8], np.float32]:
+    directions, weights = embed_words([word])
+    return directions[0], weights[0]
 
 
 def _unrelated_vector(word: str) -> Floats:

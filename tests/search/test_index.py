@@ -38,18 +38,7 @@ def above_threshold(index, query):
 
 def filler(count):
     pick = random.Random(1).choice
-    parts = [
-        "scheduler",
-        "importer",
-        "exporter",
-        "renderer",
-        "planner",
-        "crawler",
-        "uploader",
-        "notifier",
-        "allocator",
-        "compiler",
-    ]
+    parts = ["scheduler", "importer", "exporter", "renderer", "planner", "crawler", "uploader", "notifier"]
     return [f"The {pick(parts)} of unit {number} feeds the {pick(parts)} each night." for number in range(count)]
 
 

@@ -7,7 +7,7 @@ from hookd_plugins.injection.wording import as_item
 HEADING = "Relevant Project Memories"
 _PRIORITY = 50
 _MOST_INJECTED = 5
-_WEIGHED = 15  # the session may have the best already
+_MOST_WEIGHED = 15
 _MISSES_EXPLAINED = 3
 
 
@@ -16,8 +16,10 @@ def matching_items(ctx: Context, prompt: str, known: Known) -> list[ContextItem]
     room = settings.prompt_tokens
     items: list[ContextItem] = []
     misses = 0
+    # The session may have the best ones already.
+    weighed = min(_MOST_INJECTED + _MISSES_EXPLAINED + len(ctx.session.given), _MOST_WEIGHED)
     # Near misses are searched for too, since they are what people ask `hookd why` about.
-    for match in ctx.memory.search(prompt, _WEIGHED, settings.relevance_threshold * 0.7):
+    for match in ctx.memory.search(prompt, weighed, settings.relevance_threshold * 0.7):
         reason = _too_weak(match, settings.relevance_threshold) or known.why_not(match.memory)
         if not reason:
             item = as_item(match.memory, HEADING, _PRIORITY + match.score)

@@ -81,6 +81,7 @@ def revise(content: str, path: str, changes: dict[str, Any]) -> str:
         header = "\n" + write_fields({field.key: field.value() for field in fields})  # not a key to a line yet
         fields = read_fields(header, path)
     lines = _YAML_LINE_END.split(header)
+    added = []
     for key, value in msgspec.to_builtins(changes).items():
         written = "" if value is None else write_fields({key: value})
         same = [field for field in fields if _is_field(field, key)]
@@ -89,7 +90,8 @@ def revise(content: str, path: str, changes: dict[str, Any]) -> str:
         if same:
             lines[same[0].lines.start] = written
         else:
-            lines.append(written)
+            added.append(written)
+    lines.insert(fields[-1].lines.stop if fields else 0, "".join(added))
     gap = "" if body.startswith("\n") else "\n"
     return f"---\n{''.join(lines).lstrip(chr(10))}---\n{gap}{body}"
 

@@ -4,10 +4,10 @@ import contextlib
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from hookd.disk import decode_text, locked, read_text, write_atomically
 from hookd.errors import HookdError
@@ -18,11 +18,16 @@ from hookd.store.git import GitError, run_git
 if TYPE_CHECKING:
     from hookd.projects import Project
 
+T = TypeVar("T")
+
 HAND_EDITS = "Record edits made by hand"
 TIME_TRAILER = "At"  # git's own dates are whole seconds, too coarse to order the commits of two stores
 
 _SCAFFOLD = {".gitignore": "\n".join([*layout.IGNORED, ""]), layout.FORMAT_FILE: f"{layout.FORMAT}\n"}
-_DAMAGE = re.compile(r"corrupt|is empty|bad (?:object|signature|index|config|tree)|index file|not a git repo|broken")
+_DAMAGE = re.compile(
+    r"is corrupt|file \S+ is empty|bad (?:object|signature|index|config|tree)|index file (?:corrupt|smaller)"
+    r"|not a git repository|reference broken|invalid object"
+)
 
 
 class FileChange:
@@ -147,21 +152,22 @@ class Files:
     def _record_hand_edits(self) -> None:
         """Commit whatever differs from the last commit, so that the next change can be undone by itself."""
         pending = self.root / layout.PENDING
-        if self._uncommitted() - _SCAFFOLD.keys():
+        if self._repairing(self._status) - _SCAFFOLD.keys():
             interrupted = _bytes_of(pending)
             self._commit(interrupted.decode(errors="replace") if interrupted else HAND_EDITS)
             self._announce()
         pending.unlink(missing_ok=True)
 
-    def _uncommitted(self) -> set[str]:
+    def _repairing(self, action: Callable[[], T]) -> T:
+        """A power cut can leave git's files empty. The memories themselves are whole, so work goes on."""
         for repair in (self._rebuild_index, self._set_history_aside):
             try:
-                return self._status()
+                return action()
             except GitError as error:
                 if not _DAMAGE.search(error.problem.cause):
                     raise
                 repair()
-        return self._status()
+        return action()
 
     def _status(self) -> set[str]:
         for name, content in _SCAFFOLD.items():
@@ -185,13 +191,17 @@ class Files:
 
     def _set_history_aside(self) -> None:
         (self.root / ".git").rename(self.root / f"{layout.DAMAGED_HISTORY}-{os.urandom(3).hex()}")
+        self._status()
 
     def _commit(self, message: str) -> None:
-        self.git("add", "--all")
         separator = "\n" if "\n\n" in message else "\n\n"
         stamped = f"{redact(message)}{separator}{TIME_TRAILER}: {datetime.now(UTC).isoformat()}\n"
+        self._repairing(lambda: self._add_and_commit(stamped))
+
+    def _add_and_commit(self, message: str) -> None:
+        self.git("add", "--all")
         try:
-            run_git(self.root, "commit", "--quiet", "--file=-", stdin=stamped.encode(errors="replace"))
+            run_git(self.root, "commit", "--quiet", "--file=-", stdin=message.encode(errors="replace"))
         except GitError:
             if self._status():  # else there was nothing to commit: the files are ignored ones
                 raise

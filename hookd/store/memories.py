@@ -252,7 +252,7 @@ class Memories:
             index, was_semantic, indexed = self._indexes.get(archive, (None, None, None))
             if index is None or was_semantic != semantic:
                 folder = self._files.root / layout.CACHE / ("search-archive" if archive else "search")
-                index, indexed = Index(folder, semantic), None
+                index, indexed = Index(folder, semantic, home=self._store(True)._files.root.parent), None
             if indexed is not memories:
                 index.update(memories)
                 self._indexes[archive] = index, semantic, memories

@@ -25,10 +25,8 @@ class Store:
         self.memory: Memories = Memories(project, self.files, user.memory if user else None, settings, erase)
 
     def rescan(self) -> None:
-        """Notice files that were edited in place, and have the index ready for the next prompt."""
+        """Notice files that were edited in place."""
         self.memory._catalog.rescan()
-        if self.memory.list():
-            self.memory._index()
 
     def settle(self) -> None:
         """Commit edits made by hand, apply max_lines, and pack the history when it has grown."""

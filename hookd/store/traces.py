@@ -14,6 +14,7 @@ _PADDING = "\ue000"  # keeps an escape's length once it is decoded, so that offs
 _UNSPACED = "\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff"  # scripts in which each character counts as a word
 _WORD = re.compile(rf"(?=\w)[{_UNSPACED}]{_PADDING}*|(?:[^\W_{_UNSPACED}][\u0300-\u036f{_PADDING}]*+)++(?:\+\+|#)?")
 _ESCAPE = re.compile(r"\\{1,8}(?:[nrt]|u([0-9a-fA-F]{4}))")
+_ELLIPSIS = re.compile(r"\W{0,3}(?:…|\.\.\.|\\u2026)")
 _JSON_KEY_END = re.compile(r'\\?":')
 
 Span = tuple[int, int]
@@ -85,7 +86,7 @@ class Traces:
             for length in range(_CUT_QUOTE_WORDS, min(QUOTE_WORDS, len(wanted)) if quotes else 0):
                 if words[start : start + length] != wanted[:length]:
                     break
-                if text.startswith(("…", "...", "\\u2026"), spans[start + length - 1][1]):
+                if _ELLIPSIS.match(text, spans[start + length - 1][1]):
                     end = max(end, start + length)
         return end
 

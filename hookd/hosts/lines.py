@@ -48,16 +48,19 @@ def first_row(path: str) -> Json | None:
 
 
 def whole_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Each line from the file's position on, with the offset after it. An unfinished last line is left for later."""
+    """Each line from the file's position on, with the offset after it. An unfinished last row is left for later."""
+    offset = file.tell()
     while line := file.readline(LINE_LIMIT):
         if len(line) == LINE_LIMIT and not line.endswith(b"\n"):
-            start = file.tell() - LINE_LIMIT
-            line = shorten_strings(_rest_of_line(file, line)) or _stand_in(file, start)
+            line = shorten_strings(_rest_of_line(file, line)) or _stand_in(file, offset)
+            offset = file.tell()
+        else:
+            offset += len(line)
         if not line.endswith(b"\n"):
-            if decode_object(line) is not None:
-                yield file.tell(), line + b"\n"
+            if decode_object(line) is not None or not line.lstrip(b"\xef\xbb\xbf \t").startswith(b"{"):
+                yield offset, line + b"\n"
             return
-        yield file.tell(), line
+        yield offset, line
 
 
 def _rest_of_line(file: BinaryIO, chunk: bytes) -> Iterator[bytes]:
@@ -68,7 +71,8 @@ def _rest_of_line(file: BinaryIO, chunk: bytes) -> Iterator[bytes]:
 
 def _stand_in(file: BinaryIO, start: int) -> bytes:
     file.seek(-1, os.SEEK_CUR)
-    return b'{"type":"hookd-omitted","bytes":%d}\n' % (file.tell() + 1 - start) if file.read(1) == b"\n" else b""
+    finished = file.read(1) == b"\n"
+    return b'{"type":"hookd-omitted","bytes":%d}\n' % (file.tell() - start) if finished else b"{"
 
 
 def shorten_strings(chunks: Iterable[bytes], limit: int = STRING_LIMIT) -> bytes | None:

@@ -100,5 +100,4 @@ class Agents:
 
     def events(self, host):
         """What hookd has logged from a host, as `hookd events --json` prints it."""
-        logged = map(json.loads, self.live.cli("events", "--json").stdout.splitlines())
-        return [event for event in logged if event["host"] == host]
+        return [event for event in self.live.events() if event["host"] == host]

@@ -54,7 +54,7 @@ class GeminiReader(Reader):
 
     def messages(self, row: Json) -> Iterator[Message]:
         # A replaced history repeats what earlier rows said, under new ids, unless this file has no such rows.
-        history = as_objects(as_object(row.get("$set")).get("messages"))
+        history = as_objects(as_object(row.get("$set", row)).get("messages"))
         repeated = bool(history and self.carried.get("spoken"))
         for record in history or [row]:
             for message in self._record(record):

@@ -20,7 +20,7 @@ def is_document(file: BinaryIO, path: str) -> bool:
     if line == b"{" or b'"messages"' not in line:
         return line == b"{"
     row = decode_object(line)
-    return "messages" in row if row is not None else path.endswith(".json")
+    return path.endswith(".json") if row is None else "messages" in row and not file.read(64).strip()
 
 
 def document_rows(file: BinaryIO) -> list[Json]:

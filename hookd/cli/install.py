@@ -1,0 +1,171 @@
+"""`hookd install` and `hookd uninstall`."""
+
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hookd.cli.common import printable, with_context
+from hookd.errors import HookdError
+from hookd.home import prepare_home
+
+if TYPE_CHECKING:
+    from hookd.context import Context
+    from hookd.install.installer import Installer, Options, Place, Plan
+
+_HOST_NAMES = ("claude-code", "codex", "gemini", "gitagent", "xibecode")
+_ALIASES = {"claude": "claude-code", "gemini-cli": "gemini"}
+_TOKEN = re.compile(r"(?<=Bearer )\w+")
+
+_hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, shell_complete=lambda _, __, typed: _completions(typed))
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+
+
+@click.command()
+@_hosts
+@_dry_run
+@click.option("--trust", is_flag=True, help="Record in Codex that you approve these hooks.")
+@click.option("--chat-commands", is_flag=True, help="Answer /memory in Claude Code, in place of its own command.")
+@click.option("--statusline", is_flag=True, help="Show cost in Claude Code's status line, unless you have one.")
+@click.option("--mcp", is_flag=True, help="Register `hookd mcp` with each agent.")
+@click.option("--service", is_flag=True, help="Add a systemd user unit or a launchd agent.")
+@with_context
+def install(ctx: "Context", hosts: tuple[str, ...], service: bool, **flags: bool) -> None:
+    """Add hookd's hooks to your agents' settings.
+
+    HOST is claude-code, codex or gemini (in your own settings), or gitagent or xibecode (in the project's).
+    Without one, every agent that is found gets them. It is safe to repeat.
+    """
+    from hookd.install.installer import Options
+    from hookd.install.service import install_service
+
+    place = _place(ctx)
+    chosen = _named(place, hosts) if hosts else [installer for installer in _named(place, ()) if installer.is_found()]
+    if not chosen and not service:
+        raise HookdError("no coding agent was found", f"name one: hookd install {'|'.join(_HOST_NAMES)}")
+    options = _with_consent(Options(**flags), chosen)
+    plans = {installer.host.title: installer.install(options) for installer in chosen}
+    if service:
+        plans["Service"] = install_service(place)
+    if not options.dry_run:
+        prepare_home(place.home)
+    _carry_out(plans, place, options.dry_run, unchanged="already installed")
+    for note in _unused_flags(options, chosen):
+        click.echo(note)
+    if not options.dry_run:
+        click.echo(printable(_what_is_recorded(ctx)))
+
+
+@click.command()
+@_hosts
+@_dry_run
+@click.option("--service", is_flag=True, help="With a HOST, remove the service as well.")
+@with_context
+def uninstall(ctx: "Context", hosts: tuple[str, ...], dry_run: bool, service: bool) -> None:
+    """Take out all that `hookd install` added. Memories and history stay.
+
+    Without a HOST, this covers every agent and the service, and stops the daemon.
+    """
+    from hookd.daemon import control
+    from hookd.install.installer import Plan
+    from hookd.install.service import uninstall_service
+
+    place = _place(ctx)
+    plans = {installer.host.title: Plan(installer.uninstall()) for installer in _named(place, hosts)}
+    if service or not hosts:
+        plans["Service"] = uninstall_service(place)
+    plans = {title: plan for title, plan in plans.items() if hosts or plan.changes}
+    _carry_out(plans, place, dry_run, unchanged="not installed")
+    if not plans:
+        click.echo("hookd is not installed in any agent.")
+    if dry_run:
+        return
+    if not hosts and control.is_running(place.home):
+        control.stop(place.home)
+    if place.home.is_dir():
+        click.echo(printable(f"What hookd recorded stays in {place.home}. Delete that folder to erase it."))
+
+
+def _completions(typed: str) -> list[str]:
+    return [name for name in _HOST_NAMES if name.startswith(typed)]
+
+
+def _place(ctx: "Context") -> "Place":
+    from hookd.install.installer import Place
+
+    # gitagent and XibeCode read hooks in the folder where they run, which may be below the repository's root.
+    checkout, here = ctx.project.checkout, Path(click.get_current_context().params["project"] or ".").resolve()
+    inside = (folder for folder in (here, *here.parents) if folder.is_relative_to(checkout))
+    marked = (folder for folder in inside if (folder / "agent.yaml").exists() or (folder / ".xibecode").exists())
+    return Place(ctx.home, ctx.env, next(marked, checkout))
+
+
+def _named(place: "Place", hosts: tuple[str, ...]) -> "list[Installer]":
+    """The installers of these hosts; of all, if none is named."""
+    from hookd.install.inspection import installers
+
+    names = [_ALIASES.get(name.lower(), name.lower()) for name in hosts]
+    if unknown := [name for name in names if name not in _HOST_NAMES]:
+        raise HookdError(f"there is no host named {unknown[0]!r}", f"use one of {', '.join(_HOST_NAMES)}")
+    return [installer for installer in installers(place) if not names or installer.name in names]
+
+
+def _with_consent(options: "Options", chosen: "list[Installer]") -> "Options":
+    from hookd.install.codex import CodexInstaller
+
+    if options.trust or options.dry_run or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return options
+    if not any(isinstance(installer, CodexInstaller) and installer.would_need_trust() for installer in chosen):
+        return options
+    question = "Codex runs a hook, outside its sandbox, only once you approve it. Approve hookd's hooks?"
+    return replace(options, trust=click.confirm(question))
+
+
+def _carry_out(plans: "dict[str, Plan]", place: "Place", dry_run: bool, unchanged: str) -> None:
+    from hookd.install.files import apply
+
+    if not dry_run:
+        apply([change for plan in plans.values() for change in plan.changes], place.home)
+    for title, plan in plans.items():
+        lines = [f"{title}:" if plan.changes else f"{title}: {unchanged}"]
+        for change in plan.changes:
+            if change.is_backup:
+                lines += [f"  backup in {change.path}"] if change.after is not None and not dry_run else []
+            elif dry_run:
+                lines.append(_TOKEN.sub("[hookd's token]", change.diff()))
+            else:
+                verb = "removed" if change.after is None else "created" if change.before is None else "changed"
+                lines.append(f"  {verb} {change.path}")
+        text = "\n".join([*lines, *(f"  {note}" for note in plan.notes)])
+        click.echo(printable(text.encode(errors="replace").decode()))
+    if dry_run:
+        click.echo("Nothing was changed (--dry-run).")
+
+
+def _unused_flags(options: "Options", chosen: "list[Installer]") -> list[str]:
+    used = {option for installer in chosen for option in installer.options}
+    takers = {"chat_commands": "Claude Code", "statusline": "Claude Code", "mcp": "Claude Code, Codex and Gemini CLI"}
+    idle = [option for option in takers if getattr(options, option) and option not in used]
+    return [f"--{option.replace('_', '-')} is for {takers[option]} only." for option in idle]
+
+
+def _what_is_recorded(ctx: "Context") -> str:
+    archive_days = ctx.settings.get("archive", {}).get("retentionDays", 90)
+    return f"""
+From each agent's next session on, hookd records prompts, replies and tool calls,
+with secrets redacted, in {ctx.home}
+  Events are kept for {ctx.settings.events.retention_days:g} days, and archived transcripts for {archive_days:g} days.
+  Memories and costs stay until you remove them.
+  Nothing leaves this machine unless a setting says so.
+To switch it off:
+  hookd pause        everywhere, until `hookd resume`
+  HOOKD_DISABLE=1    for one agent, in its environment
+  projects.exclude   for some folders, in hookd's settings
+  hookd uninstall    for good
+To check that it works: hookd doctor"""
+
+
+COMMANDS: list[click.Command] = [install, uninstall]

@@ -64,15 +64,23 @@ def on_erase(erasure: "Erasure", ctx: Context) -> None:
 
 @hookimpl
 def report_problems(ctx: Context) -> list[Problem]:
-    return [Problem(*problem, warning=True) for problem in ctx.state.project.get("problems", {}).values()]
+    problems = ctx.state.project.get("problems", {}).values()
+    return [Problem(cause, fix, where, warning=True) for cause, fix, where in problems]
 
 
 def _catch_up(ctx: Context) -> None:
+    if ctx.is_excluded(ctx.project.root):
+        return
     for session in ctx.events.sessions(ctx.project.key, _RECENT_SESSIONS):
+        state, seen = ctx.state.of_session(session.id), session.last_seen.isoformat()
+        if state.get("closed") == seen:
+            continue  # it has had its last look; if it grows with no events, it was resumed with hookd disabled
         try:
             _archive(ctx, session.host, session.id, "", hint=session.transcript_path)
         except HookdError:
             continue  # `hookd doctor` names it, and the other sessions go on
+        if session.ended:
+            state["closed"] = seen
 
 
 def _archive(ctx: Context, host: str, session_id: str, path: str, compacting: bool = False, hint: str = "") -> None:

@@ -1,6 +1,7 @@
 """hookd itself blanks erased text in the archives. This keeps it from being copied in again."""
 
 import gzip
+import time
 import zlib
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def seal_archives(ctx: Context, erasure: Erasure) -> None:
             name = archive.name.partition(".")[0]
             progress = load_progress(ctx, name)
             if not progress.sealed and _holds(archive, erasure):
-                progress.sealed = True
+                progress.sealed = time.time()
                 save_progress(ctx, name, progress)
 
 

@@ -31,7 +31,7 @@ class Progress(msgspec.Struct):
     mark: int = 0  # a checksum of the source's ends, to notice that it was rewritten
     size: int = 0  # of the archive; anything beyond it is a write that was cut short
     before_compaction: bool = False
-    sealed: bool = False  # text was erased from it, which its source still has
+    sealed: float = 0  # the time from which its source holds text that must not be kept: erased, or said in a pause
 
 
 def folder_of(ctx: Context) -> Path:

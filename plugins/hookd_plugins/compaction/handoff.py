@@ -67,8 +67,8 @@ def read_work(ctx: Context, session_id: str) -> SessionDigest:
 
 
 def _has_own_work(event: PromptSubmit, ctx: Context) -> bool:
-    turns = SessionDigest.read(ctx, event.session_id).turns
-    return any(turn.steps or (turn.topic and subject_to_continue(turn.prompt) is None) for turn in turns)
+    turns = [turn for turn in SessionDigest.read(ctx, event.session_id).turns if turn.id != event.id]
+    return any(turn.steps or (turn.topic and subject_to_continue(turn.prompt) != frozenset()) for turn in turns)
 
 
 def _is_about(work: SessionDigest, subject: frozenset[str]) -> bool:

@@ -1,6 +1,7 @@
 """Keep a journal of what each session did, in `memory/journal/<date>.md`."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
@@ -44,7 +45,8 @@ def on_session_end(event: Event, ctx: Context) -> None:
 
 @hookimpl(timeout=120)
 def on_tick(event: Event, ctx: Context) -> None:
-    from hookd_plugins.journal.writing import close_sessions
+    from hookd_plugins.journal.writing import catch_up
 
     settings = ctx.settings.read("journal", JournalSettings)
-    close_sessions(ctx, event.time, settings.quiet_minutes, settings.use_model)
+    for error in catch_up(ctx, event.time - timedelta(minutes=settings.quiet_minutes), settings.use_model):
+        ctx.notify(f"A journal entry could not be finished. {error}", key=str(error))

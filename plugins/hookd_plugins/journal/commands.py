@@ -16,11 +16,12 @@ def journal(ctx: Context, date: str | None, week: bool, as_json: bool) -> None:
     DATE is YYYY-MM-DD, today, yesterday or a weekday. Without it: the last day that has an entry.
     """
     from hookd_plugins.journal.pages import list_dates, parse_day, read_journal
-    from hookd_plugins.journal.writing import write_open_sessions
+    from hookd_plugins.journal.writing import catch_up
 
     day = parse_day(date or "today").isoformat()
     for project in ctx.projects() if week else [ctx.project]:
-        write_open_sessions(ctx.for_project(project))
+        for error in dict.fromkeys(map(str, catch_up(ctx.for_project(project)))):
+            click.echo(printable(f"The journal is not up to date. {error}"), err=True)
     dates = list_dates(ctx)
     if dates and not date and not week:
         day = dates[0]

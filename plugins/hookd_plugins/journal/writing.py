@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 from itertools import groupby
+from typing import Any
 
 import msgspec
 
@@ -23,23 +24,25 @@ class _Summary(msgspec.Struct):
     summary: str
 
 
-def close_sessions(ctx: Context, now: dt.datetime, quiet_minutes: float, use_model: bool = False) -> None:
-    """Write up the sessions that went quiet. Ended ones get one more look, for memories that landed after the end."""
+def catch_up(ctx: Context, quiet_since: dt.datetime | None = None, use_model: bool = False) -> list[HookdError]:
+    """Write up the sessions that have ended or been quiet since then; with no time given, the open ones too.
+
+    One that has ended gets this second look for the memories that landed after its end. Returns what went wrong.
+    """
+    errors = []
     for session in reversed(ctx.events.sessions(ctx.project.key, _RECENT_SESSIONS)):
-        is_over = session.ended or now - session.last_seen >= dt.timedelta(minutes=quiet_minutes)
         state, seen = ctx.state.of_session(session.id), session.last_seen.isoformat()
-        if is_over and state.get("closed") != seen:
+        if (quiet_since and not session.ended and session.last_seen > quiet_since) or state.get("closed") == seen:
+            continue
+        try:
             write_session(ctx, session.id, session.host, use_model=False)
-            state["closed"] = seen  # before the model, so that a broken one is not asked again each minute
+            if quiet_since:
+                state["closed"] = seen  # before the model, so that a broken one is not asked again each minute
             if use_model:
                 write_session(ctx, session.id, session.host, use_model)
-
-
-def write_open_sessions(ctx: Context) -> None:
-    """Write up what is still going on, for a reader who wants the journal now."""
-    for session in reversed(ctx.events.sessions(ctx.project.key, _RECENT_SESSIONS)):
-        if ctx.state.of_session(session.id).get("closed") != session.last_seen.isoformat():
-            write_session(ctx, session.id, session.host, use_model=False)
+        except HookdError as error:
+            errors.append(error)
+    return errors
 
 
 def write_session(ctx: Context, session_id: str, host: str, use_model: bool) -> None:
@@ -91,17 +94,22 @@ def _write_entry(
 def _totals(ctx: Context, session_id: str, spans_days: bool) -> list[str]:
     """The mood and the cost, as far as their plugins are on and know them."""
     lines = []
-    if mood := ctx.ask("mood.session", session_id=session_id):
+    if mood := _ask(ctx, "mood.session", session_id):
         lines.append(f"- **Mood:** {mood}")
-    try:
-        cost = ctx.ask("cost.session", session_id=session_id)
-    except HookdError:  # a transcript that cannot be read; the cost plugin reports it
-        cost = None
+    cost = _ask(ctx, "cost.session", session_id)
     if cost and cost["tokens"]:
         dollars = cost["costUsd"]
         price = "unpriced" if dollars is None else "under $0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
         lines.append(f"- **Cost{' of all its days' if spans_days else ''}:** {price} ({cost['tokens']:,} tokens)")
     return lines
+
+
+def _ask(ctx: Context, query: str, session_id: str) -> Any:
+    try:
+        return ctx.ask(query, session_id=session_id)
+    except Exception as error:  # another plugin's trouble must not cost the entry
+        ctx.log.warning("left out of the journal", query=query, error=type(error).__name__)
+        return None
 
 
 def _summary(ctx: Context, notes: list[str]) -> str:

@@ -4,10 +4,12 @@ import os
 import random
 import time
 import tracemalloc
+from datetime import UTC, datetime
 
 import pytest
-from tests.support.live import until
 
+from hookd_plugins.archive.shelf import locked
+from tests.support.live import until
 from tests.support.sessions import Session
 
 
@@ -165,17 +167,27 @@ def test_erased_text_leaves_the_archive_and_is_not_copied_in_again(hookd, sessio
     add(transcript, row("The vault is in Zanzibar"))
     hookd.ctx.erase(["The vault is in Zanzibar"])
     add(transcript, row("As you said: The vault is in Zanzibar"))
+    session.ask("Add coupons.")
     session.ends()
 
-    [archive] = archives(hookd)
-    assert "Add a cart." in content(archive)
-    assert "Zanzibar" not in content(archive)
+    kept = "".join(map(content, archives(hookd)))
+    assert ("Add a cart." in kept, "Zanzibar" in kept, "Add coupons." in kept) == (True, False, True)
+
+
+def test_what_was_said_in_a_pause_is_not_archived(hookd, session, transcript):
+    assert hookd.run("pause").exit_code == 0
+    add(transcript, json.dumps({"timestamp": datetime.now(UTC).isoformat(), "content": "Zanzibar"}) + "\n")
+    hookd.run("resume")
+    add(transcript, row("As you said: Zanzibar"))
+    session.ask("Add coupons.")
+    session.ends()
+
+    kept = "".join(map(content, archives(hookd)))
+    assert ("Add a cart." in kept, "Zanzibar" in kept, "Add coupons." in kept) == (True, False, True)
 
 
 @pytest.mark.parametrize("trouble", ["slow", "failing"])
 def test_a_compaction_never_waits_for_the_archive(live, transcript, trouble):
-    from hookd_plugins.archive.shelf import locked
-
     payload = {"session_id": "one", "cwd": str(live.project), "transcript_path": str(transcript)}
     live.cli("memory", "add", "The shop sells tea.")
     folder = next(live.home.glob("projects/*")) / "transcripts"

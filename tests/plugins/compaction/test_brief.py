@@ -87,9 +87,9 @@ def test_a_new_session_that_is_told_to_continue_gets_the_same_brief(hookd, first
     Session(hookd, "opened and closed").send("session_start")
     second = Session(hookd, "second")
     assert not second.ask("hi")
+    assert BRIEF in hookd.run("handoff").stdout
     assert BRIEF in second.ask(prompt)
     assert not second.ask("continue")
-    assert BRIEF in hookd.run("handoff").stdout
 
 
 @pytest.mark.parametrize("prompt", ["Write a haiku about autumn", "Continue the story about a dragon"])

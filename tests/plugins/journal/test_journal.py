@@ -135,19 +135,17 @@ def test_a_purge_takes_the_quoted_start_of_a_long_prompt(hookd):
     assert "Zanzibar" not in hookd.run("journal").stdout + hookd.ctx.files.git("log", "-p")
 
 
-def test_the_model_is_asked_once_and_its_failure_costs_no_entry(hookd, session, monkeypatch):
+def test_the_entry_comes_before_the_model_which_is_retried_and_then_left_alone(hookd, session, monkeypatch):
     answers = [ModelError("429"), '{"summary": "Fixed the total."}']
 
     def complete_json(self, prompt, kind, system=""):
+        assert "Fix the cart total." in prompt and pages(hookd)
         if isinstance(answer := answers.pop(0), Exception):
             raise answer
         return msgspec.json.decode(answer, type=kind)
 
     monkeypatch.setattr(Model, "complete_json", complete_json)
     hookd.configure({"model": {"url": "http://127.0.0.1:9/v1", "name": "m"}, "journal": {"useModel": True}})
-    with pytest.raises(Exception, match="429"):
-        session.ends()
-    assert "Fix the cart total." in hookd.run("journal").stdout
     session.ends()
     session.ends()
     assert "*Model-written summary:* Fixed the total." in hookd.run("journal").stdout
@@ -166,3 +164,13 @@ def test_putting_an_entry_keeps_every_other_line(lines):
     twice = put_entry(once, NOON.date(), "key", "b", ["new"])
     assert twice == once.replace("key a -->\nold", "key b -->\nnew")
     assert twice.startswith("\n".join(lines).rstrip())
+
+
+def test_a_page_that_cannot_be_read_holds_up_no_other(hookd, session):
+    page = hookd.ctx.project.store / f"memory/journal/{NOON:%Y-%m-%d}.md"
+    page.parent.mkdir(parents=True)
+    page.write_bytes(b"caf\xe9 notes")
+    Session(hookd, "today").ask("Add coupons.")
+    result = hookd.run("journal")
+    assert "Add coupons." in result.stdout and page.name in result.stderr
+    assert page.read_bytes() == b"caf\xe9 notes"

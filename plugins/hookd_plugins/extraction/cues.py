@@ -5,79 +5,93 @@ import re
 from .sentences import without_literals
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.replace("\n    |", "|"), re.IGNORECASE)
+def _any_of(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.IGNORECASE)
 
 
-_OPENER = re.compile(
+_OPENER = _any_of(
     r"(?:(?:ok(?:ay)?|so|and|also|but|well|oh|ah|h+m+|u+h+m*|um+|alright|anyway|btw|fyi|hey|pls|please|plus|ps"
-    r"|by the way|one more thing|cool|great|thanks|nice|perfect)(?:[,.!:…]+ ?| (?:[-—] )?))+",
-    re.IGNORECASE,
+    r"|by the way|one more thing|(?:important|note|nb)(?=:)|cool|great|thanks|nice|perfect)(?:[,.!:…]+ ?| (?:[-—] )?))+"
 )
-_REMEMBER = _pattern(
+_REMEMBER = _any_of(
     r"(?:(?:can|could|will) you (?:please )?|i (?:want|need) you to |just |always )?"
     r"(?:remember|memori[sz]e|keep in mind|bear in mind|make a note|note for (?:later|the future|next time))"
     r"(?: for (?:later|the future|next time|future sessions))?"
-    r"(?: that\b[:,]?|(?: this)? ?[:,—]|(?: this)? -|(?= (?:we|our|i|my|to (?:always|never)|always|never)\b)) *"
-    r"|(?:don't|do not|never) forget(?: that\b|:) *"
-    r"|(?:recuerda que|lembre-se (?:de )?que|ricorda(?:ti)? che|(?:souviens-toi|rappelle-toi|retiens) que"
-    r"|merke? dir[:,]?(?: dass)?|denk daran[:,](?: dass)?|запомни(?:те)?[:,]?(?: что)?|(?:hãy )?nhớ (?:rằng|là)) +"
-    r"|(?:请|請)?(?:记住|記住)[:：，,]? *|覚えて(?:おいて)?(?:ください)?[:：、] *|기억해(?:줘)?[:,] *"
+    r"(?: that\b[:,]?|(?: this)? ?[:,—]|(?: this)? -|(?= (?:we|our|i|my|always|never)\b| the \w[\w ]{0,40} is )) *",
+    r"(?:don't|do not|never) forget(?: that\b|:) *",
+    r"(?:recuerda que|lembre-se (?:de )?que|ricorda(?:ti)? che|(?:souviens-toi|rappelle-toi|retiens) que) ",
+    r"(?:merke? dir|denk daran)[:,](?: dass)? |запомни(?:те)?[:,]?(?: что)? |(?:hãy )?nhớ (?:rằng|là) ",
+    r"[请請]?[记記]住[:：，,]? *|覚えて(?:おいて)?(?:ください)?[:：、] *|기억해(?:줘)?[:,] *",
 )
-_PASSING = _pattern(
-    r"""\b(?:for (?:now|today|the moment|the time being|a (?:sec|second|minute|moment|bit))|right now|at the moment
-    |(?:just )?this (?:once|time)|temporarily|today|tonight|yesterday|this (?:morning|afternoon)|in the meantime
-    |(?:for|in|during) this (?:one\b(?! \w)|(?:task|pr|change|commit|run|session|chat|conversation|turn|ticket|fix)\b)
-    |por ahora|esta vez|por enquanto|pour l'instant|cette fois|per ora|vorerst|erstmal|diesmal|пока что|сейчас|tạm thời)\b
-    |暂时|暫時|这次|今回|とりあえず|일단|이번"""
+_PASSING = _any_of(
+    r"\bfor (?:now|today|the moment|the time being|a (?:sec|second|minute|moment|bit))\b",
+    r"\b(?:right now|at the moment|in the meantime|temporarily|today|tonight|this (?:once|morning|afternoon))\b",
+    r"\bthis time\b(?! ?(?:zone|stamp|of))",
+    r"\b(?:for|in|during) this (?:one(?! \w)|task|pr|change|commit|run|session|chat|conversation|turn|ticket|fix)\b",
+    r"\b(?:por ahora|esta vez|por enquanto|pour l'instant|cette fois|per ora|vorerst|erstmal|diesmal)\b",
+    r"\b(?:пока что|сейчас|tạm thời)\b|暂时|暫時|这次|今回|とりあえず|일단|이번",
 )
-_ONWARDS = _pattern(
-    r"""\b(?:from now on|from here on(?: out)?|going forward|in (?:the )?future,|in future\b|henceforth|as a (?:general )?rule
-    |for future reference|next time,? (?:you|please|ask|use|run|don't))"""
+_ONWARDS = _any_of(
+    r"\b(?:from now on|from here on(?: out)?|going forward|henceforth|as a (?:general )?rule|for future reference)\b",
+    r"^in (?:the )?future,? (?!we (?:may|might|could|will|can)|i (?:may|might))|^next time,? (?:you|please|ask|don't)",
 )
-_ASKS = _pattern(
-    r"""(?:what|why|how|where|who|which)(?:'s| (?:is|are|was|were|do|does|did|would|should|can|could|about|if|not)(?:n't)?)\b
-    |(?:is|are|was|does|did|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|we|you|it|this|that|there|they|the)\b
-    |do(?:n't)? (?:i|we|you|they)\b|i wonder\b"""
+_ASKS = _any_of(
+    r"(?:what|why|how|where|who|which)(?:'s| (?:is|are|was|were|do|does|did|would|should|can|about|if|not))\b",
+    r"(?:is|are|was|does|did|can|could|would|should|shall|will|has)(?:n'?t)? "
+    r"(?:i|we|you|it|this|that|there|they|the)\b",
+    r"(?:do(?:n'?t)?|have) (?:i|we|you|they)\b|i wonder\b",
 )
-_POLITE = _pattern(r"(?:can|could|would|will) you (?:please )?(?=always |never |stop \w+ing |remember that )")
-_HEDGE = _pattern(
-    r"\b(?:maybe|perhaps|probably|might|not sure|i guess|i suppose|i wonder|what if|seems?|possibly|thinking (?:about|of))\b"
+_POLITE = _any_of(r"(?:can|could|would|will) you (?:please )?(?=always |never |stop \w+ing |remember that )")
+_HEDGE = _any_of(
+    r"\b(?:maybe|perhaps|probably|might|not sure|i guess|i suppose|i wonder|what if|seems?|possibly)\b",
+    r"\bthinking (?:about|of)\b",
 )
-_REFUSAL = r"(?:(?:no+|nope|nah|wrong|actually|again|wait)\b[,.!:]* (?:- )?)"
-_NO_RULE = r"(?! (?:mind|heard|seen|saw|got|had|been|said|knew|thought|happens|works|fails|the same|\w+[^e\W]ed)\b)"
-_RULE = _pattern(
-    rf"{_REFUSAL}?(?:(?:in|for) (?:this|our) (?:repo|project|codebase|team)\w*,? )?(?:please )?"
-    r"(?:(?:(?:you |we )?(?:should |must |need to |have to )?|(?:make sure|be sure|remember) (?:to|you) |i want you to )"
-    rf"""(?:always|never){_NO_RULE} \S|(?:don't|do not) ever \w
-    |i (?:(?:really|much|generally|usually|always|strongly) )?prefer (?!(?:the|this|that|it|your|option)\b)
-    |my preference is |we(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) (?:on|to|that|against|not)\b
-    |decision: |(?:new |house )?rule: |(?:our|the) (?:convention|rule|policy) (?:here )?is\b)"""
+# How people report what is wrong at present, which often reads like a rule: "it never saves", "we don't show it".
+_COMPLAINT = _any_of(
+    r"\b(?:even (?:when|after|with|though)|still|but (?:we|it|they) (?:don't|doesn't|isn't|aren't))\b",
+    r"\b(?:not working|broken|crash(?:es|ed|ing)|hangs|(?:is|are|keeps) failing|the (?:bug|problem|issue) is)\b",
 )
-_PLAIN = _pattern(
-    rf"""^{_REFUSAL}?(?:stop \w+ing|(?:don't|do not|avoid|prefer) |use .{{1,80}}\b(?:not|instead of|rather than|never) )
-    |^(?:no+|nope|nah|wrong|actually|that's (?:wrong|not))\b|\b(?:always|never|whenever|every time|any ?time|everywhere)\b
-    |\bi(?:'d| would)? (?:really |much )?(?:prefer|rather|like|hate|dislike|don't (?:like|want)|can't stand)\b
-    |\bwe(?:'re| are|'ll| will)? (?:only |all )?(?:use|using|don't|do not|aren't|won't|not|keep|going with|go with|sticking)\b
-    |\blet'?s (?:go with|use|stick|standardi[sz]e)\b|\b(?:decided|supposed to|by design|on purpose|convention|must)\b
-    |\b(?:this|our|the) (?:project|repo|codebase|team) (?:uses|is|has)\b|\b(?:belongs?|goes|go|lives?) (?:in|under)\b
-    |, not \w|\binstead of\b|\brather than\b"""
+_REFUSAL = r"(?:(?:no+|nope|nah|wrong|actually|again|wait)\b[,.!:]* (?:- )?)?"
+_LEAD = rf"{_REFUSAL}(?:(?:in|for) (?:this|our) (?:repo|project|codebase|team)\w*,? )?(?:please )?"
+_NO_COMMAND = r"(?:mind|heard|seen|saw|got|gets?|had|been|said|knew|thought|happens|works|fails|the same|\w+[^e\W]ed)\b"
+_RULE = _any_of(
+    rf"{_LEAD}(?:(?:you |we )?(?:should|must|need to|have to) |we |(?:make sure|be sure|remember) (?:to|you) "
+    rf"|i want you to )?(?:always|never)(?! {_NO_COMMAND}| (?:actually|end up|see|hit)\b),? \S",
+    rf"{_LEAD}(?:don'?t|do not) ever \w",
+    rf"{_LEAD}i (?:(?:really|much|generally|usually|always) )?prefer (?!(?:the|this|that|it|your|option)\b)",
+    rf"{_LEAD}we(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) (?:on|to|that|against|not)\b",
+    r"(?:\S+ ){1,8}must (?:always|never) \w",
+    r"my preference is |decision: |(?:new |house )?rule: |(?:our|the) (?:convention|rule|policy) (?:here )?is\b",
 )
-# Plain rules in other languages, where the classifier knows no word. They must open the sentence, or nearly.
-_FOREIGN_RULE = _pattern(
-    r"""^(?:por favor,? |bitte |per favore,? |пожалуйста,? |hãy )?(?:(?:siempre|sempre|nunca|jamás|toujours|jamais|immer|niemals
-    |nie|всегда|никогда|luôn|đừng bao giờ|không bao giờ|zawsze|nigdy|altijd|nooit|завжди|ніколи|her zaman|asla)
-    |(?:usa|use|utiliza|utilise[sz]?|n'utilise[sz]?|verwende|benutze|nutze|schreibe?|antworte|responde|réponds|используй(?:те)?
-    |пиши(?:те)?|gebruik) (?:bitte )?(?:siempre|sempre|toujours|jamais|immer|nie|niemals|всегда|altijd|nooit)
-    |ne \w+ jamais|non \w+ mai|prefiero|prefiro|preferisco|je préfère|ich bevorzuge|я предпочитаю|wir verwenden|usamos
-    |мы используем|a partir de (?:ahora|agora)|de ahora en adelante|désormais|à partir de maintenant|ab (?:jetzt|sofort)
-    |d'ora in poi|отныне|từ (?:giờ|nay))[, ] ?\w
-    |(?:总是|總是|始终|一律|永远|永遠)(?:要|不要|使用|用)|绝不|绝对不要|必须|必須|禁止|以后(?:都|请|不要|要)|从现在(?:开始|起)
-    |(?:常に|必ず|今後は|絶対に|いつも).{1,80}(?:ください|こと|ないで|[しっ]て)[。.!！]?$
-    |(?:항상|절대|반드시|앞으로).{1,80}(?:세요|줘|마|것|해|합니다)[.!]?$"""
+_PLAIN = _any_of(
+    rf"^{_REFUSAL}(?:stop (?:\w+ing|with)|no more|don'?t|do not|avoid|prefer|every|each|all) ",
+    r"^(?:no+|nope|nah|wrong|actually|that's (?:wrong|not))\b",
+    r"\b(?:always|never|whenever|every time|any ?time|everywhere|decided|supposed to|by design|on purpose|must)\b",
+    r"\bi(?:'d| would)? (?:really |much )?(?:prefer|rather|like|hate|dislike|don'?t (?:like|want)|can'?t stand)\b",
+    r"\bwe(?:'re| are|'ll| will)? (?:only |all )?(?:use|using|don'?t|do not|aren't|won't|not|keep|go(?:ing)? with)\b",
+    r"\blet'?s (?:go with|use|stick|standardi[sz]e|not)\b|\b(?:sticking with|no longer|we (?:moved|switched))\b",
+    r"\b(?:this|our|the) (?:project|repo|codebase|team) (?:uses|is|has)\b|\b(?:belongs?|goes|go|lives?) (?:in|under)\b",
+    r", not \w|\binstead of\b|\brather than\b",
 )
-_FOREIGN_TROUBLE = _pattern(
-    r"\b(?:falla|falha|funciona|marche|funktioniert|падает|работает|bị|lỗi|error|erro|erreur|fehler)\b"
+_DIRECTIVE = _any_of(r"\b(?:should(?:n't)?|let'?s|we(?:'ll|'re)?|only|just|no|not|use|keep|default|i)\b")
+_CORRECTING = _any_of(r"(?:no+|nope|wrong|incorrect|not quite|(?:that's|that is|you're) (?:wrong|not|incorrect))\b")
+# Plain rules in other languages, where the classifier knows no word.
+_FOREIGN_ADVERB = r"siempre|sempre|nunca|jamás|toujours|jamais|immer|niemals|nie|всегда|никогда|altijd|nooit"
+_FOREIGN_RULE = _any_of(
+    r"^(?:por favor,? |bitte |per favore,? |пожалуйста,? |hãy )?"
+    rf"(?:(?!nie )(?:{_FOREIGN_ADVERB})|luôn|(?:đừng|không) bao giờ|zawsze|nigdy|завжди|ніколи"
+    r"|(?:usa|use|utiliza|(?:n')?utilise[sz]?|verwende|benutze|nutze|schreibe?|antworte|responde|réponds|gebruik"
+    rf"|используй(?:те)?|пиши(?:те)?|отвечай(?:те)?) (?:bitte )?(?:{_FOREIGN_ADVERB})"
+    r"|ne \w+ jamais|non \w+ mai|prefiero|prefiro|preferisco|je préfère|ich bevorzuge|я предпочитаю|her zaman|asla"
+    r"|wir verwenden|usamos|мы используем|a partir de (?:ahora|agora)|de ahora en adelante|désormais"
+    r"|à partir de maintenant|ab (?:jetzt|sofort)|d'ora in poi|отныне|từ (?:giờ|nay))[, ] ?\w",
+    r"(?:总是|總是|始终|一律|永远|永遠)(?:要|不要|使用|用)|绝不|绝对不要|必须|必須|以后(?:都|请|不要|要)|从现在(?:开始|起)",
+    r"(?:常に|必ず|今後は|絶対に|いつも).{1,80}(?:ください|こと|ないで|[しっ]て)[。.!！]?$",
+    r"(?:항상|절대|반드시|앞으로).{1,80}(?:세요|줘|마|것|해)[.!]?$",
+)
+_FOREIGN_COMPLAINT = _any_of(
+    r"\b(?:falla|falha|funciona|marche|funktioniert|noch|pas|падает|работает|bị|lỗi|error|erro|erreur|fehler)\b",
+    r"这个|這個|修复|修復|报错|この|이거",
 )
 
 
@@ -108,7 +122,7 @@ def polite_rule(sentence: str) -> str:
 
 def is_question(sentence: str) -> bool:
     core = _core(sentence)
-    return bool(re.search(r"[?？][!)\"]*$|[吗嗎呢]$", core[-6:]) or _ASKS.match(core))
+    return bool(re.search(r"[?？][!)\"]*$|[吗嗎呢]$", core[-6:]) or _ASKS.match(core.removeprefix("then ")))
 
 
 def is_passing(sentence: str) -> bool:
@@ -120,15 +134,28 @@ def is_hedged(sentence: str) -> bool:
     return bool(_HEDGE.search(_core(sentence)))
 
 
+def is_complaint(sentence: str) -> bool:
+    return bool(_COMPLAINT.search(_core(sentence)))
+
+
 def is_explicit_rule(sentence: str) -> bool:
     """It says in so many words that it lasts."""
     core = _core(sentence)
     return bool(_RULE.match(core) or (_ONWARDS.search(core) and len(_ONWARDS.sub("", core).split()) >= 2))
 
 
+def is_directive(sentence: str) -> bool:
+    """It says how things are to be, where a description only says how they are."""
+    return bool(_DIRECTIVE.search(_core(sentence)))
+
+
+def is_correcting(sentence: str) -> bool:
+    return bool(_CORRECTING.match(_core(sentence)))
+
+
 def is_foreign_rule(sentence: str) -> bool:
     core = _core(sentence)
-    return bool(_FOREIGN_RULE.search(core)) and not _FOREIGN_TROUBLE.search(core)
+    return bool(_FOREIGN_RULE.search(core)) and not _FOREIGN_COMPLAINT.search(core)
 
 
 def is_plain(sentence: str) -> bool:

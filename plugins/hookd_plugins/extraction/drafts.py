@@ -15,7 +15,9 @@ _ECHO_SHARE = 0.5
 
 def is_learnable(ctx: Context, utterance: Utterance) -> bool:
     is_off = utterance.headless and ctx.settings.memory.headless == "off"
-    return bool(utterance.text) and not is_off and not (utterance.from_user and is_chat_command(utterance.text))
+    if not utterance.text or is_off or (utterance.from_user and is_chat_command(utterance.text)):
+        return False
+    return not (utterance.time and any(start <= utterance.time.timestamp() < end for start, end in ctx.pauses()))
 
 
 def by_rules(utterance: Utterance) -> list[Statement]:

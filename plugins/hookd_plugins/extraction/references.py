@@ -7,17 +7,18 @@ from .sentences import split_sentences, without_literals
 
 _CONTEXT_LENGTH = 200
 _WORD = re.compile(r"[^\W_](?:[\w'./-]*\w)?")
-_EMPTY_WORDS = frozenset(
-    """a an the and or but so to of in on at for with as by from is are was be been it it's its that that's this these
-    those they them there here i i'm i'd i'll we we'll we're our you your my me do does don't not no yes ok okay let's
-    lets go going use using keep stick call name make want like prefer should would will can must need always never ever
-    again please just one ones option approach way thing things first second third last latter former b c d 1 2 3 4 both
-    now then instead fine good better think actually sure yeah what how all any stop doing have has""".split()  # noqa: SIM905
-)
+_EMPTY = """
+a an the and or but so to of in on at for with as by from is are was be been it it's its that that's this these
+those they them there here i i'm i'd i'll we we'll we're our you your my me do does don't not no yes ok okay let's
+lets go going use using keep stick call name make want like prefer should would will can must need always never ever
+again please just one ones option approach way thing things first second third last latter former b c d 1 2 3 4 both
+now then instead fine good better think actually sure yeah what how all any stop doing have has
+"""
+_EMPTY_WORDS = frozenset(_EMPTY.split())
 _POINTS_BACK = re.compile(
     r"(?:it(?:'?s)?|they(?:'re)?|that's|those|these|otherwise|because|instead,|same|which)\b"
     r"|(?:that|this) (?:is|was|should|will|would|needs|has|means|way|one|goes|belongs)\b"
-    r"|(?:\S+ ){0,4}?(?:it|them|(?:that|this|those)(?=[,.!]|$| (?:again|in|to|as|for|by|on|up|out|anymore)\b))(?![\w'])",
+    r"|(?:\S+ ){0,4}?(?:it|them|(?:that|this|those)(?=[,.!]|$| (?:again|in|to|as|for|by|on|up|anymore)\b))(?![\w'])",
     re.IGNORECASE,
 )
 _REASON = re.compile(r"(?:because|otherwise|that way|the reason|this is because|since)\b", re.IGNORECASE)

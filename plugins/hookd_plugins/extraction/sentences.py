@@ -7,7 +7,6 @@ from typing import NamedTuple
 from hookd import strip_injected
 
 MAX_MESSAGE = 20_000  # characters read from each end of a longer message
-MAX_SENTENCE = 600
 
 
 class Sentence(NamedTuple):
@@ -17,40 +16,47 @@ class Sentence(NamedTuple):
 
 
 _FENCE = re.compile(r"```|~~~")
-_OPENING_TAG = re.compile(
-    r"<([a-z]+[_-][\w-]{1,40}|html|body|details|document|file|log|output|code|pre)\b[^<>\n]{0,200}>"
-)
+_OPENING_TAG = re.compile(r"<([a-z]+[_-][\w-]{1,40}|html|details|document|file|log|output|code|pre)\b[^<>\n]{0,200}>")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\] )?")
 _MACHINE_LINE = re.compile(
-    r"""[>$#|+⏺⎿│┌└├─✓✔✗✘×⚠❌●{}<]|//|/\*|--\s|@@|\*/|diff --git|\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d|\[?\d\d:\d\d:\d\d
-    |\[[\w :./-]{1,40}\]|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?|E\ )\b
-    |(?:error|warning|fatal|hint|help|panic|remote|usage)(?:\[\w+\]|\ TS\d+)?:|npm\ (?:ERR|WARN|warn|error|notice)
-    |[\w.]{0,80}(?:Error|Exception|Warning)\b:|Traceback\ |File\ "|at\ \S+(?:\ \(|:\d)|\S{1,200}:\d+:|\w+@[\w.-]+[:\ ]\S*[$%#]
-    |(?:def|fn|func|function|class)\ \w+[(:<{]|(?:const|let|var)\ \w+\ ?[=:]|import\ [\w.{*"']+(?:$|.*\bfrom\ ["'])
-    |from\ \S+\ import\ |[\w.\[\]]+\ ?[:+]?=\ ?\S+$|"[\w-]+":|[\w.]+\(.*\)$|[A-Z][a-z]{2}\ +\d+\ \d\d:\d\d""",
-    re.VERBOSE,
+    # Quotations, prompts, tables, diffs, comments and status marks.
+    r"[>$#|+⏺⎿│┌└├─✓✔✗✘×⚠❌●{}<]|//|/\*|--\s|@@|\*/|diff --git|\w+@[\w.-]+[: ]\S*[$%#]"
+    # Logs.
+    r"|\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} +\d+ \d\d:\d\d|\[(?!REDACTED)[\w :./~-]{1,80}\]"
+    r"|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b|E  |npm (?:ERR|WARN|warn|error|notice)"
+    r"|(?:error|warning|fatal|hint|help|panic|remote|usage)(?:\[\w+\]| TS\d+)?:"
+    # Stack traces.
+    r'|[\w.]{0,80}(?:Error|Exception|Warning):|Traceback |File "|at \S+(?: \(|:\d)|\S{1,200}:\d+:'
+    # Code.
+    r"|(?:def|fn|func|function|class) \w+[(:<{]|(?:const|let|var) \w+ ?[=:]|from \S+ import "
+    r"""|import [\w.{*"']+(?:$|.*\bfrom ["'])|[\w.\[\]]+ ?[:+]?= ?\S+$|"[\w-]+":|[\w.]+\(.*\)$"""
 )
 _CODE_END = re.compile(r"(?:[{}]|[)\]'\"];|=>|\\)$")
+_PROSE_START = re.compile(r"(?:[^\W\d_]+[,:]? ){4}|(?i:remember)\b")
 _PASTE_INTRO = re.compile(
-    r"\b(?:logs?|errors?|output|trace(?:back)?|stacktrace|says?|said|wrote|writes|reads|shows|prints|returned|got|getting"
-    r"|feedback|findings?|comments?|review|e-?mail|message|issue|ticket|readme|page|article|snippet|text|contents?"
-    r"|response|pasted?|translate|summari[sz]e|proofread|rewrite|(?:fix|address|explain|investigate|check|at|about|on)"
-    r" th(?:is|ese))\b[^:.\n]{0,40}:(?=\s|$)",
+    r"\b(?:logs?|errors?|output|trace(?:back)?|stacktrace|says?|said|wrote|writes|reads|shows|prints|returned|got"
+    r"|getting|feedback|findings?|comments?|review|e-?mail|message|issue|ticket|readme|page|article|snippet|text"
+    r"|contents?|response|pasted?|translate|summari[sz]e|proofread|rewrite"
+    r"|(?:fix|address|explain|investigate|check|at|about|on) th(?:is|ese))\b[^:.\n]{0,40}:(?=\s|$)",
     re.IGNORECASE,
 )
 _OWN_INTRO = re.compile(
     r"\b(?:I|we)(?:'ve| have)? (?:said|wrote|told)|\b(?:rules?|conventions?|remember|preferences?|always|never"
-    r"|from now on|going forward|my feedback)\b",
+    r"|from now on|going forward|my feedback|format|style)\b",
     re.IGNORECASE,
 )
 _LITERAL = re.compile(r"`[^`\n]{1,300}`|\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|\([^()\n]{1,200}\)")
 _BOUNDARY = re.compile(
     r"(?<=[.!?])(?<!\.\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\bcf\.) |(?<=[。！？])"
     # A request or a rule that was joined to the sentence before it.
-    r"|(?:[,;]| -| —|\.\.\.)(?: and| but| so)? (?=(?:can|could|would) you |from now on\b|going forward\b|btw\b|remember that )"
-    r"|(?:[,;] (?:and |so )?| and )(?=(?:now|then|please) (?:fix|add|update|write|implement|go) |fix (?:the|it|that)\b)",
+    r"|(?:[,;]| -| —|\.\.\.)(?: and| but| so)? (?=(?:can|could|would) you |btw\b|remember(?: that |:))"
+    r"|(?:[,;] (?:and |but )?| and )(?=(?:from now on|going forward),? \w+ \w|remember that )"
+    r"|(?:[,;] (?:and |so )?| and )(?=(?:now|then|please) (?:fix|add|update|write|go) |fix (?:the|it|that)\b)",
     re.IGNORECASE,
 )
+_REQUEST = re.compile(r"(?:please |now )?(?:fix|add|update|implement|create|refactor|rename|build|finish) ", re.I)
+_BEFORE_RULE = re.compile(r"(?:,? (?:and|but)|;) (?=(?:please )?(?:always|never) )")
+_ASKING = re.compile(r"(?:if|when|what|why|how|is|are|do|does|should|can)\b", re.IGNORECASE)
 _BEFORE_QUESTION = re.compile(r"(?:\.\.\.|;| -| —|,(?: so)?) (?=(?:why|what|how|where|is|are|does|do|did|can|should) )")
 
 
@@ -100,7 +106,7 @@ def _own_paragraphs(message: str) -> Iterator[list[str]]:
         if lines == ["```"]:
             awaits_paste = pasting = False
             continue
-        # After "the page says:" nothing marks the paste's end, but a last paragraph of one line is usually the writer's.
+        # After "the page says:" nothing marks the paste's end, but a last line on its own is usually the writer's.
         if awaits_paste or (pasting and (number < len(paragraphs) - 1 or len(lines) > 1)):
             awaits_paste, pasting = False, not any(map(_is_machine_line, lines))
             continue
@@ -126,7 +132,8 @@ def _is_machine_line(line: str) -> bool:
     if line.startswith(("    ", "\t")) and not _BULLET.match(bare):
         return True
     bullet = _BULLET.match(bare)
-    return bool(_MACHINE_LINE.match(bare[bullet.end() if bullet else 0 :][:400]) or _CODE_END.search(bare[-3:]))
+    start = bare[bullet.end() if bullet else 0 :][:400]
+    return bool(_MACHINE_LINE.match(start) or (_CODE_END.search(bare[-3:]) and not _PROSE_START.match(start)))
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
@@ -147,9 +154,15 @@ def _split_line(line: str) -> Iterator[str]:
     masked, start = without_literals(line), 0
     for boundary in [*_BOUNDARY.finditer(masked), None]:
         end = boundary.start() if boundary else len(line)
-        # "That table is append-only... why update it?" holds a statement as well as a question.
-        question = _BEFORE_QUESTION.search(masked, start, end) if masked[start:end].endswith("?") else None
-        cut = question and not re.match(r"(?i)(?:if|when|what|why|how|is|are|do|does|should|can)\b", masked[start:end])
-        parts = [line[start : question.start()], line[question.end() : end]] if question and cut else [line[start:end]]
-        yield from (part.strip() for part in parts if 0 < len(part.strip()) <= MAX_SENTENCE)
+        cut = _change_of_purpose(masked[start:end])
+        text = line[start:end]
+        parts = [text[: cut.start()], text[cut.end() :]] if cut else [text]
+        yield from (part.strip() for part in parts if part.strip())
         start = boundary.end() if boundary else end
+
+
+def _change_of_purpose(sentence: str) -> re.Match[str] | None:
+    """Where a statement turns into a question, or a request into a rule."""
+    if sentence.endswith("?"):
+        return None if _ASKING.match(sentence) else _BEFORE_QUESTION.search(sentence)
+    return _BEFORE_RULE.search(sentence) if _REQUEST.match(sentence) else None

@@ -17,12 +17,13 @@ from .learning import learn
 from .utterances import Utterance, closing_words, digests, utterances_in
 
 _TURN_EVENTS = ("prompt_submit", "turn_end", "turn_failure")
+_FORMAT = 1
 _DIGESTS_KEPT = 100
 _LONGEST_TURN = timedelta(hours=2)
 
 
 class _Progress(msgspec.Struct):
-    format: int = 1
+    format: int = _FORMAT
     seq: int = 0  # of the last logged event that was dealt with
     prompts: list[str] = []  # digests of the latest logged prompts
     reports_prompts: bool = False  # whether the host has sent a prompt event
@@ -42,12 +43,14 @@ def catch_up(ctx: Context, event: Event) -> None:
 def catch_up_open_sessions(ctx: Context) -> None:
     """Learn from turns that have begun and not ended: the terminal may have been closed."""
     for session_id in ctx.state.project.get("open", []):
+        latest = ctx.events.read(session_id, ctx.project.key, _TURN_EVENTS, limit=1, newest_first=True)
+        try:
+            if latest:
+                _advance(ctx, latest[0].event, holds_last_prompt=False)
+                continue
+        except ModelError as error:
+            ctx.log.warning("the model failed; the rules' result stands", cause=error.problem.cause)
         _mark_open(ctx, session_id, False)
-        for logged in ctx.events.read(session_id, ctx.project.key, _TURN_EVENTS, limit=1, newest_first=True):
-            try:
-                _advance(ctx, logged.event, holds_last_prompt=False)
-            except ModelError as error:
-                ctx.log.warning("the model failed; the rules' result stands", cause=error.problem.cause)
 
 
 def transcript_problems(ctx: Context) -> list[Problem]:
@@ -59,31 +62,33 @@ def transcript_problems(ctx: Context) -> list[Problem]:
 def _advance(ctx: Context, event: Event, holds_last_prompt: bool) -> None:
     state = ctx.state.of_session(event.session_id)
     progress = msgspec.convert(state.get("progress", {}), _Progress)
+    if progress.format > _FORMAT:
+        raise HookdError("a newer hookd has been reading this session", "upgrade hookd")
     # The last event dealt with is read again: it may hold the question that the next prompt answers.
     logged = ctx.events.read(event.session_id, ctx.project.key, _TURN_EVENTS, after=max(progress.seq - 1, 0))
     logged = [entry for entry in logged if not entry.event.agent_id]
-    _note_prompts(progress, [entry.event for entry in logged if entry.seq > progress.seq])
-    if holds_last_prompt and logged and logged[-1].event.name == "prompt_submit" and logged[-1].seq > progress.seq:
+    done = sum(entry.seq <= progress.seq for entry in logged)
+    _note_prompts(progress, [entry.event for entry in logged[done:]])
+    is_open = bool(logged) and logged[-1].event.name == "prompt_submit"
+    source = next((entry.event for entry in reversed(logged) if entry.event.transcript_path), event)
+    is_held = is_open and holds_last_prompt and len(logged) > done
+    if is_held:
         _mark_open(ctx, event.session_id, True)
         logged.pop()
-    elif logged:
-        # A long turn stays open, since more may be typed in it.
-        _mark_open(
-            ctx, event.session_id, logged[-1].event.name == "prompt_submit" and _may_go_on(ctx, logged[-1].event)
-        )
-    done = sum(entry.seq <= progress.seq for entry in logged)
-    reported = list(_reported([entry.event for entry in logged], done))
-    source = next((entry.event for entry in reversed(logged) if entry.event.transcript_path), event)
-    # A host with no prompt or turn events has only its transcript; any other has nothing there before its first one.
-    is_readable = progress.reports_prompts or logged or not ctx.host.can("turn_end", "send")
-    transcript = Transcript(source.host, source.transcript_path if is_readable else "", state)
-    with transcript.unread() as messages:
+    # A host with no turn events has only its transcript; any other has nothing there before its first one.
+    is_readable = is_held or logged or not ctx.host.can("turn_end", "send")
+    with Transcript(source.host, source.transcript_path if is_readable else "", state).unread() as messages:
         written = _written(ctx, utterances_in(messages, event.session_id), progress)
         if ctx.settings.memory.enabled:
+            reported = list(_reported([entry.event for entry in logged], done))
             learn(ctx, _merged(reported, written, source.headless or event.headless))
     progress.seq = max([progress.seq, *(entry.seq for entry in logged)])
     progress.prompts = progress.prompts[-_DIGESTS_KEPT:]
     state["progress"] = progress
+    if not is_held:
+        # A long turn stays open, since more may be typed in it.
+        is_recent = datetime.now(UTC) - source.time < _LONGEST_TURN and event.name != "session_end"
+        _mark_open(ctx, event.session_id, is_open and is_recent and bool(source.transcript_path))
 
 
 def _replay(ctx: Context, event: Event) -> None:
@@ -101,11 +106,6 @@ def _mark_open(ctx: Context, session_id: str, is_open: bool) -> None:
         ctx.state.project.update(
             "open", lambda ids: [id for id in ids if id != session_id] + [session_id] * is_open, []
         )
-
-
-def _may_go_on(ctx: Context, prompt: Event) -> bool:
-    is_over = ctx.event is not None and ctx.event.name == "session_end"
-    return bool(prompt.transcript_path) and not is_over and datetime.now(UTC) - prompt.time < _LONGEST_TURN
 
 
 def _note_prompts(progress: _Progress, events: Iterable[Event]) -> None:

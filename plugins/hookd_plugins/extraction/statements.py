@@ -8,26 +8,33 @@ from . import cues, references
 from .classifier import Classifier, shipped_classifier
 from .sentences import Sentence, split_sentences
 
-KEEP = 0.6  # the probability from which a sentence is a candidate
-ACTIVE_IF_PLAIN = 0.85  # from which one that has the form of a rule is active
+KEEP = 0.75  # the probability from which a sentence is a candidate
+KEEP_IF_PLAIN = 0.68  # the same, for one that has the form of a rule
+ACTIVE_IF_PLAIN = 0.85  # from which such a one is active
+ACTIVE_IF_DECIDED = 0.97  # from which any other decision is
 MAX_STATEMENTS = 12
+MAX_SENTENCE = 600  # characters, unless the user asks for it to be remembered
 LONG_MESSAGE = 15  # sentences; a longer message is a brief for one task, or a paste
+_SHORT_RULE = 18  # words
+_LISTED = 0.1  # enough for an entry under a line such as "Our conventions:"
+_ASSISTANT_KEEP = 0.3  # its wording has passed a stricter test by then
 _MAX_FROM_ASSISTANT = 2
+_RULE_TYPES = ("preference", "pattern", "correction")
 
 _REACTION = re.compile(
-    r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|yes|yeah|yep|sure|agreed|right|fine|actually|honestly"
-    r"|(?:that's|that is|you're) (?:wrong|not right|incorrect)|not quite|note|heads up|important|for the record"
-    r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) *|(?:actually|yeah|nope|nah) )+",
+    r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|yes|yeah|yep|yup|sure|agreed|right|fine|actually"
+    r"|honestly|(?:that's|that is|you're) (?:wrong|not right|incorrect)|not quite|heads up|for the record"
+    r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
+    r"|(?:actually|yeah|nope|nah) )+",
     re.IGNORECASE,
 )
 _REMEMBER_IT = re.compile(r"(?:please )?remember (?:that|this|it)[.!]*", re.IGNORECASE)
-_SIGN_OFF = re.compile(r",? (?:please|pls|thanks|thx|lol|btw|ok)[.!]*$|[,;:]$", re.IGNORECASE)
-_RULE_LIST = re.compile(
-    r"\b(?:rules|conventions|preferences|guidelines|remember|keep in mind|from now on|going forward)\b", re.I
-)
-_ASSISTANT_CHOICE = re.compile(r"(?:I|We)(?:'ve| have)? (?:chose|chosen|decided|went with|opted|settled on|picked)\b")
+_SIGN_OFF = re.compile(r"(?:,? (?:please|pls|thx|lol|btw)|, (?:thanks|ok))[.!]*$|[,:]$", re.IGNORECASE)
+_RULE_LIST = re.compile(r"(?i)\b(?:rules|conventions|preferences|guidelines|keep in mind|from now on|going forward)\b")
+_PURPOSE = re.compile(r" (?:for|as|over|instead|not|because) ")
+_ASSISTANT_CHOICE = re.compile(r"(?:I|We)('ve| have)?(?= (?:chose|chosen|decided|went with|opted|settled on|picked)\b)")
 _ASSISTANT_FACT = re.compile(
-    r"\b(?:uses|requires|runs (?:on|in|as|behind)|lives? (?:in|under)|listens on|depends on|only (?:supports|accepts|works)"
+    r"\b(?:uses|requires|runs (?:on|in|as|behind)|lives? (?:in|under)|listens on|depends on|only (?:supports|accepts)"
     r"|(?:is|are) (?:stored|kept|defined|generated|configured|deployed|served|handled|loaded|built|written|read) "
     r"(?:in|by|from|on|to|with|under|at))\b"
 )
@@ -52,7 +59,7 @@ class Statement(msgspec.Struct, frozen=True):
 def from_user(
     message: str, response: str = "", refused: str = "", classifier: Classifier | None = None
 ) -> list[Statement]:
-    """What lasts of a message that the user typed after the assistant's `response`, or to turn down the call `refused`."""
+    """What lasts of a message, typed after the assistant's `response` or to turn down the tool call `refused`."""
     classifier = classifier or shipped_classifier()
     sentences = split_sentences(message)
     found: list[Statement] = []
@@ -87,9 +94,9 @@ def from_assistant(response: str) -> list[Statement]:
         is_unclear = references.points_back(text) or len(references.content_words(text)) < 3 or len(text) > 300
         if is_unclear or cues.is_question(text) or cues.is_passing(text) or _NOT_FOR_THE_ASSISTANT.search(text):
             continue
-        if _ASSISTANT_CHOICE.match(text):
-            found[text] = Statement(text, "decision", False)
-        elif _ASSISTANT_FACT.search(text) and shipped_classifier().judge(text).lasting >= KEEP / 2:
+        if choice := _ASSISTANT_CHOICE.match(text):
+            found[text] = Statement(f"The agent{' has' if choice[1] else ''}{text[choice.end() :]}", "decision", False)
+        elif _ASSISTANT_FACT.search(text) and shipped_classifier().judge(text).lasting >= _ASSISTANT_KEEP:
             found[text] = Statement(text, "fact", False)
     return list(found.values())[:_MAX_FROM_ASSISTANT]
 
@@ -99,7 +106,7 @@ def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) ->
         has_words = bool(re.search(r"\w", wanted))
         return Statement(wanted, classifier.judge(wanted).type, True, requested=True) if has_words else None
     text = cues.polite_rule(sentence.text)
-    if cues.is_question(text) or cues.is_passing(text) or cues.is_passing(sentence.lead_in):
+    if len(text) > MAX_SENTENCE or cues.is_question(text) or cues.is_passing(f"{sentence.lead_in} {text}"):
         return None
     verdict = classifier.judge(text)
     if cues.is_foreign_rule(text):
@@ -108,12 +115,16 @@ def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) ->
         return None
     if cues.asked_to_remember(sentence.lead_in) is not None:
         return Statement(_tidy(text), verdict.type, True, requested=True)
-    is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= KEEP / 3)
-    is_plain = cues.is_plain(text) and verdict.lasting >= ACTIVE_IF_PLAIN
-    if not (is_rule or is_plain or (verdict.lasting >= KEEP and not in_long_message)):
+    is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= _LISTED)
+    has_form = cues.is_plain(text) or (verdict.type in _RULE_TYPES and len(text.split()) <= _SHORT_RULE)
+    is_decided = verdict.type == "decision" and cues.is_directive(text) and verdict.lasting >= ACTIVE_IF_DECIDED
+    is_plain = (is_decided or (has_form and verdict.lasting >= ACTIVE_IF_PLAIN)) and not cues.is_complaint(text)
+    is_likely = verdict.lasting >= (KEEP_IF_PLAIN if has_form else KEEP)
+    if not (is_rule or (is_plain if in_long_message else is_likely)):
         return None
     active = (is_rule or (is_plain and not in_long_message)) and not cues.is_hedged(text)
-    return Statement(_tidy(text), verdict.type, active)
+    kind = "correction" if verdict.type == "fact" and cues.is_correcting(text) else verdict.type
+    return Statement(_tidy(text), kind, active)
 
 
 def _tidy(sentence: str) -> str:
@@ -133,7 +144,7 @@ def _continues(sentence: Sentence, before: Sentence, statement: Statement | None
 def _standing_alone(statement: Statement, before: Sentence | None, response: str, refused: str) -> Statement | None:
     """Add what the statement refers to. Where that is unknown, it is a candidate at most."""
     text, named = statement.text, references.content_words(statement.text)
-    is_bare_choice = len(named) <= 2 and statement.type == "decision" and not cues.is_explicit_rule(text)
+    is_bare_choice = len(named) <= 2 and statement.type == "decision" and not _PURPOSE.search(text)
     if (
         statement.requested
         or cues.is_foreign_rule(text)

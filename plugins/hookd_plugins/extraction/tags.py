@@ -21,7 +21,8 @@ _TOPICS = {
 _TOPIC = re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _TOPICS.items()) + r")\b", re.I)
 _NAME = re.compile(
     r"`([\w./@-]{2,40})`|(?<![\w./-])(\w{1,30}[_./]\w[\w./-]{0,30}\w|[a-z]{1,20}[A-Z]\w{1,30})\b"
-    r"|(?<=[a-z,] )([A-Z][a-z]\w{1,30})|\b(?:[Uu]se|uses|using|prefer|go with|instead of|, not) (?!\w+ [a-z]+s\b)([a-z][\w-]{1,30})"
+    r"|(?<=[a-z,] )([A-Z]{1,4}[a-z]{2}\w{0,30})"
+    r"|\b(?:[Uu]se|uses|using|prefer|with|instead of|, not) ([a-z][\w-]{1,30})(?=[,.]|$| (?:for|in|not|over|instead)\b)"
 )
 _NO_NAME = re.compile(
     r"the|an?|it|that|this|them|th[eo]se|my|our|your|any|one|only|for|to|in|on|by|you|when|\w+ing|[\d.]+"

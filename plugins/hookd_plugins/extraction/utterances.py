@@ -10,7 +10,7 @@ import msgspec
 from hookd import Message, redact, strip_injected
 
 RESPONSE_LENGTH = 6000  # characters from the end of what the assistant said
-_CHAT_COMMAND = re.compile(r"\s*(?:/[\w:.-]+(?:\s|$)|!\w|(?:hookd )?memory (?:list|search|forget)\b)", re.IGNORECASE)
+_CHAT_COMMAND = re.compile(r"\s*(?:/[\w:.-]+(?:\s|$)|!\w|hookd memory (?:list|search|forget)\b)", re.IGNORECASE)
 
 
 class Utterance(msgspec.Struct, frozen=True, kw_only=True):

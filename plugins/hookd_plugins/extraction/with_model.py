@@ -6,8 +6,8 @@ from hookd import Memory, Model
 
 from . import cues
 from .references import closing_question
-from .sentences import MAX_SENTENCE, split_sentences
-from .statements import MAX_STATEMENTS, Statement
+from .sentences import split_sentences
+from .statements import MAX_SENTENCE, MAX_STATEMENTS, Statement
 from .utterances import Utterance
 
 MAX_UTTERANCES = 12  # in one request

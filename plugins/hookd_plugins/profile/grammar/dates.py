@@ -1,0 +1,98 @@
+"""Dates that matter to the speaker: a date, and an occasion of their own beside it."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from hookd_plugins.profile.grammar.calendar import SpokenDate, spoken_dates
+from hookd_plugins.profile.grammar.claim import Claim
+from hookd_plugins.profile.grammar.lexicon import is_content, listed, one_of
+from hookd_plugins.profile.grammar.speech import Sentence
+
+_REACH = 9  # words between an occasion and its date
+_LIFE_EVENT = re.compile(
+    r"\b(?:i|we) (?:am |are |was |were |will be |will |got |get )?(?P<event>born|(?:getting )?married|turn(?:ing)? \w+"
+    r"|graduat(?:e|ing)|retir(?:e|ing)|mov(?:e|ing)(?= house| to| out| on| in)|start(?:ing)? (?:my|a|the) (?:new )?\w+"
+    r"|start(?:ing)?(?= at)|fly(?:ing)?|leav(?:e|ing)(?= for| on)|(?:off|away|out of (?:the )?office)\b"
+    r"|launch(?:ing)?|go(?:ing)? live|ship(?:ping)?|defend(?:ing)?|due)\b"
+    r"|\b(?:my|our) (?P<person>\w+)(?: \w+)? (?:turns|is turning|will be) \w+"
+)
+_YEARLY = re.compile(r"birthday|bday|anniversary|born|turn")
+_NOT_MINE = one_of("his her their your he she they you whose")
+_DOUBT = one_of("not never if might maybe would could cancelled canceled whether")
+
+
+def find_dates(sentence: Sentence, today: date) -> Iterator[Claim]:
+    reached = 0
+    for spoken in spoken_dates(sentence):
+        # In "moved from May 3 to May 10" the later date holds; in "from May 3 to May 10" the first.
+        if sentence[spoken.start - 1] == "from" and sentence[spoken.start - 2] in ("moved", "pushed", "changed"):
+            continue
+        occasion = _occasion(sentence, spoken, max(reached, spoken.start - _REACH))
+        reached = spoken.end
+        if not occasion:
+            continue
+        first, label = occasion
+        around = set(sentence.plain(min(first, spoken.start), max(first, spoken.start)).split())
+        if around & _DOUBT or around & _NOT_MINE:
+            continue
+        past, yearly = bool(around & {"was", "were", "got", "had"}), bool(_YEARLY.search(label))
+        if spoken.is_relative and not yearly and (past or sentence[spoken.start] in ("today", "tonight", "yesterday")):
+            continue  # over before any later session
+        try:
+            when = spoken.resolve(today, past, yearly)
+        except ValueError:
+            continue
+        start = spoken.start - (sentence[spoken.start - 1] == "next")
+        said = sentence.said(start, spoken.end)
+        value = f"{said} ({when})" if spoken.is_relative else said
+        if spoken.is_relative and yearly:
+            when = f"-{when[4:]}"
+        yield Claim("date", value, min(first, start), start, spoken.end, label, when)
+
+
+def _occasion(sentence: Sentence, spoken: SpokenDate, earliest: int) -> tuple[int, str] | None:
+    """Where the statement begins, and what the date is of."""
+    following = range(spoken.end + 1, spoken.end + 6) if sentence[spoken.end] == "is" else range(0)
+    for at in [*range(spoken.start - 1, earliest - 1, -1), *following]:
+        due = sentence[at] in ("due", "expires") or sentence.plain(at - 1, at + 1) in (
+            "last day",
+            "first day",
+            "start date",
+        )
+        if due or (
+            sentence[at] in listed("occasions")
+            and sentence[at - 1] not in ("i", "we", "to", "you", "us", "please", "will")
+        ):
+            if sentence[at + 1] in listed("software") | {"notes", "field", "column"}:
+                continue
+            if found := _own_occasion(sentence, at):
+                return found
+            return None
+    before = sentence.plain(earliest, spoken.start + 1)
+    if event := _LIFE_EVENT.search(before):
+        label = event["event"] or f"{event['person']}'s birthday"
+        label = "birthday" if label.startswith(("born", "turn")) else label
+        return earliest + before.count(" ", 0, event.start()), label
+    return None
+
+
+def _own_occasion(sentence: Sentence, at: int) -> tuple[int, str] | None:
+    start = at
+    while start > at - 4 and (
+        is_content(sentence[start - 1])
+        or sentence[start - 1] in ("'s", "last", "first")
+        or (sentence[start] == "due" and sentence[start - 1] in ("is", "are"))
+    ):
+        start -= 1
+    owner, words = sentence[start - 1], sentence.plain(start, at + 1).split()
+    if owner in _NOT_MINE or ("'s" in words and owner not in ("my", "our")):
+        return None
+    mine = owner in ("my", "our") or (start > 0 and sentence.speaks_of_self(start))
+    # "The deadline" is the speaker's own unless it is said to be someone else's; "the party" may be anyone's.
+    shared = words[-1] in one_of("deadline due launch demo wedding exam interview release birthday freeze")
+    if not (mine or (shared and not _NOT_MINE & set(sentence.plain(start - 4, start).split()))):
+        return None
+    label = " ".join(word for word in words if word not in ("is", "are")).replace(" 's", "'s")
+    subject = next((n for n in range(start - 1, start - 5, -1) if sentence[n] in ("i", "we")), start)
+    return (start - 1 if owner in ("my", "our", "the") else subject), label

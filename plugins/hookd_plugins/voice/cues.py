@@ -1,0 +1,26 @@
+"""The pieces of speech that every transcript format is read into."""
+
+from datetime import datetime
+
+import msgspec
+
+_USER = {"user", "human", "me", "you", "self"}
+_ASSISTANT = {"assistant", "ai", "agent", "bot", "model", "system", "tool", "chatgpt", "gitagent"}
+
+
+class Cue(msgspec.Struct, frozen=True):
+    text: str
+    speaker: str = ""  # a name or a role
+    start: float | None = None  # seconds into the recording
+    end: float | None = None
+    time: datetime | None = None  # when it was said, if the file tells
+    whole: bool = False  # the format keeps turns, which are not cut to fit a screen
+
+
+def is_assistant(speaker: str) -> bool:
+    return speaker.strip().lower() in _ASSISTANT
+
+
+def is_user(speaker: str) -> bool:
+    """Whether this is the role of the user, or no label at all."""
+    return speaker.strip().lower() in _USER or not speaker.strip()

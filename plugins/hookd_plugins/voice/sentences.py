@@ -1,0 +1,48 @@
+"""Joins cues into utterances, since captions are cut to fit a screen and recognisers cut wherever there is a breath."""
+
+import re
+
+from hookd_plugins.voice.cues import Cue
+
+_PAUSE, _LONG_PAUSE = 2.0, 30.0  # seconds
+_MAX_JOINED = 2000  # characters
+_FINISHED = re.compile(r"(?<!\.\.)(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)[.!?。][\"')\]”]?$")
+# Words with which no sentence ends.
+_DANGLING = re.compile(
+    r"(?:\b(?:a|an|the|my|our|i|i'm|im|we|is|am|are|in|at|as|to|of|for|from|with|and|but|or|if|not|don't|um|uh|name"
+    r"|name's|called|named|live|said|says|suppose|imagine|pretend|because|really|prefer|love|very|favou?rite)|,)$",
+    re.IGNORECASE,
+)
+_OPENER = re.compile(r"(?:i|my|we|so|okay|ok|anyway|can you|please|why|what|how|thanks|ugh|wow)\b", re.IGNORECASE)
+
+
+def join_cues(cues: list[Cue]) -> list[list[Cue]]:
+    spoken = [cue for cue in cues if any(map(str.isalnum, cue.text))]
+    groups: list[list[Cue]] = []
+    length = 0
+    for cue in spoken:
+        if groups and length < _MAX_JOINED and _continues(groups[-1][-1], cue):
+            groups[-1].append(cue)
+            length += len(cue.text)
+        else:
+            groups.append([cue])
+            length = len(cue.text)
+    return groups
+
+
+def _continues(last: Cue, cue: Cue) -> bool:
+    tail = last.text[-24:].replace("’", "'")
+    if cue.speaker.lower() != last.speaker.lower() or _FINISHED.search(tail):
+        return False
+    pause = None
+    if last.end is not None and cue.start is not None:
+        pause = cue.start - last.end
+    elif last.time and cue.time:
+        pause = (cue.time - last.time).total_seconds()
+    if _DANGLING.search(tail.rstrip(".… ")):
+        return pause is None or pause <= _LONG_PAUSE
+    if cue.whole or _OPENER.match(cue.text):
+        return False
+    if pause is None:  # plain lines: only punctuation can show that a sentence was wrapped
+        return bool(re.search("[.!?,]", cue.text)) and last.text != last.text.lower()
+    return pause <= _PAUSE

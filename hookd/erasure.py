@@ -61,11 +61,30 @@ def erase(runtime: Runtime, texts: Sequence[str], event_ids: Sequence[str] = ())
 
 def erase_project(runtime: Runtime, project: Project) -> None:
     runtime.plugins.call("on_erase", erasure=Erasure(project=project))
+    for path in _spooled(runtime, project):
+        path.unlink(missing_ok=True)
     runtime.events.erase_project(project.key)
     runtime.state.erase_project(project.key)
     runtime.settings.forget(project.root)
     runtime.store(project).delete()
     runtime.release_store(project.key)
+
+
+def _spooled(runtime: Runtime, project: Project) -> Iterator[Path]:
+    """The project's events that no daemon has taken yet."""
+    from hookd.daemon.requests import Request, parse_object
+    from hookd.daemon.spool import spooled_names
+
+    for path in (runtime.home / "spool" / name for name in spooled_names(runtime.home)):
+        try:
+            sizes, _, frame = path.read_bytes().partition(b"\n")
+            head_size, _ = map(int, sizes.split())
+            request = Request.decode(frame[:head_size], frame[head_size:])
+            folder = os.path.join(request.folder, str(parse_object(request.payload).get("cwd") or ""))
+        except (OSError, ValueError, HookdError):
+            continue  # the daemon has taken it, or will drop it
+        if runtime.projects.find(folder).key == project.key:
+            yield path
 
 
 def _loose_files(home: Path) -> Iterator[Path]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from hookd.cli.common import print_json, printable, with_context
 
+from hookd.cli.common import print_json, printable, with_context
 from hookd.context import Context
 from hookd.errors import HookdError
 from hookd.projects import Project

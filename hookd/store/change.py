@@ -18,7 +18,7 @@ from hookd.store.files import FileChange
 from hookd.store.history import History, Version
 from hookd.store.layer_edits import LayerEdits
 from hookd.store.lookup import find
-from hookd.store.records import Draft, Memory, Tombstone, fingerprint, now, slug_of, title_of
+from hookd.store.records import Draft, Memory, Tombstone, fingerprint, in_ascii, now, slug_of, title_of
 
 MAX_TEXT_BYTES = MAX_MEMORY_BYTES // 2
 
@@ -51,22 +51,12 @@ class MemoryChange:
         memory = Memory(id=os.urandom(6).hex(), updated=fields["created"], **fields)
         if draft.origin == "user":
             self._lift(memory)
-        return self._append(memory, layer) if layer else self.put(memory)
+        return self._append(memory, layer) if layer else self._write(memory)
 
     def put(self, memory: Memory) -> Memory:
         """Store a memory from elsewhere under its own id, in place of any that has this id."""
         memory = replace(memory, **_checked({name: getattr(memory, name) for name in ("id", "text", "title", "extra")}))
-        name = None
-        if memory.id in self._memories:
-            old = self._own(memory.id)
-            name = os.path.basename(old.path) if old.kind == "file" else None
-            self._remove(old)
-        folder = layout.ARCHIVE if memory.status == "archived" else layout.MEMORY
-        path = f"{folder}/{name or self._free_name(memory)}"
-        self.files.write(path, document.render(memory).encode())
-        return self._keep(
-            replace(memory, path=f"{self._root}/{path}", kind="file", layer="", is_global=self._is_global)
-        )
+        return self._write(memory)
 
     def update(self, id: str, **fields: Any) -> Memory:
         """Set fields. `extra` is merged, and None in it removes a key. A layer's entry has only text, type and tags."""
@@ -157,7 +147,7 @@ class MemoryChange:
         return memory
 
     def _free_name(self, memory: Memory) -> str:
-        stem = f"{memory.created.date()}-{slug_of(memory.title) or 'memory'}"
+        stem = f"{memory.created.date()}-{slug_of(in_ascii(memory.title)) or 'memory'}"
         name = f"{stem}.md"
         while name in self._taken or os.path.lexists(f"{self._root}/{layout.MEMORY}/{name}"):
             name = f"{stem}-{os.urandom(3).hex()}.md"
@@ -168,6 +158,19 @@ class MemoryChange:
         path = f"{folder}/{os.path.basename(memory.path)}"
         free = path == self._path(memory) or self.files.read_bytes(path) is None
         return path if free and not layout.is_monthly_archive(path) else f"{folder}/{self._free_name(memory)}"
+
+    def _write(self, memory: Memory) -> Memory:
+        name = None
+        if memory.id in self._memories:
+            old = self._own(memory.id)
+            name = os.path.basename(old.path) if old.kind == "file" else None
+            self._remove(old)
+        folder = layout.ARCHIVE if memory.status == "archived" else layout.MEMORY
+        path = f"{folder}/{name or self._free_name(memory)}"
+        self.files.write(path, document.render(memory).encode())
+        return self._keep(
+            replace(memory, path=f"{self._root}/{path}", kind="file", layer="", is_global=self._is_global)
+        )
 
     def _remove(self, memory: Memory) -> None:
         if memory.kind == "layer":

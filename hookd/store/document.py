@@ -45,7 +45,7 @@ def parse(content: str, path: str, modified: datetime | None = None, warnings: l
         name = _NAMES.get(field.name)
         if name is None:
             extra[field.key] = redact_value(field.value())
-        elif (words := field.words()) != "" and not (field.name == "timestamp" and name in known):
+        elif (words := field.words) != "" and not (field.name == "timestamp" and name in known):
             try:
                 known[name] = READERS[name](words)
             except ValueError as error:

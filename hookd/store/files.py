@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, TypeVar
 
@@ -109,7 +110,7 @@ class Files:
         return self.root / path
 
     def _leads_out(self, parts: tuple[str, ...]) -> bool:
-        steps = [os.path.join(self.root, *parts[: depth + 1]) for depth in range(len(parts))]
+        steps = list(accumulate(parts, "{}/{}".format, initial=str(self.root)))[1:]
         return any(map(os.path.islink, steps)) and not layout.is_inside(steps[-1], self.root)
 
     def _apply(self, change: FileChange) -> None:

@@ -107,7 +107,7 @@ def _listed(path: Path) -> list[Any]:
         fields = read_fields(read_text(path, MAX_CHARACTERS), str(path))
     except OSError as error:
         raise HookdError(f"the file cannot be read: {error.strerror}", "check its permissions", str(path)) from None
-    listed = next((field.words() or [] for field in fields if field.name == "layers"), None if fields else [])
+    listed = next((field.words or [] for field in fields if field.name == "layers"), None if fields else [])
     if not isinstance(listed, list):
         fix = "write `layers:` and, under it, `- name: main`, `  path: memory/MEMORY.md`, `  max_lines: 200`"
         raise HookdError("there is no list named layers", fix, str(path))

@@ -147,7 +147,7 @@ class Memories:
     def approve(self, ids: Iterable[str]) -> builtins.list[Learned]:
         """Make candidates active, as if the user had said them: each supersedes what it contradicts."""
         memories = [self.get(id) for id in ids]
-        results = []
+        results: builtins.list[Learned] = []
         for store in self._stores():
             if own := [memory.id for memory in memories if self._store(memory.is_global) is store]:
                 with self._change_in(store, f"Approve {counted(len(own))}") as change:

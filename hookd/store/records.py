@@ -97,7 +97,7 @@ def in_utc(time: datetime) -> datetime:
 
 def derived_id(*parts: str) -> str:
     """An id for a memory that carries none, which is the same at every reading."""
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()[:12]
 
 
 def fingerprint(text: str) -> str:
@@ -114,9 +114,17 @@ def title_of(text: str) -> str:
 
 
 def slug_of(text: str) -> str:
-    """A few words of the text for a file name, short enough in any script."""
+    """The first few words, joined by hyphens."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower())
     return "-".join(words[:6])[:48].rstrip("-")
+
+
+def in_ascii(text: str) -> str:
+    """For file names, which must mean the same under every locale. Accents are dropped, and so are other scripts."""
+    if text.isascii():
+        return text
+    unaccented = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.sub(r"[^ -~]", " ", unaccented)
 
 
 def counted(number: int, one: str = "memory", many: str = "memories") -> str:

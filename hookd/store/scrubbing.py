@@ -10,7 +10,7 @@ from hookd.errors import HookdError
 from hookd.log.scrub import map_strings
 from hookd.store import document, layout
 from hookd.store.entries import as_memories, lines_of, split_entries, without
-from hookd.store.records import derived_id, now, slug_of, title_of
+from hookd.store.records import derived_id, in_ascii, now, slug_of, title_of
 from hookd.store.traces import Traces
 
 _WITHOUT_USER_TEXT = (".gitignore", layout.FORMAT_FILE, layout.FORGOTTEN, layout.LEARNED, layout.LAYER_LIST)
@@ -25,7 +25,8 @@ class Scrubber:
 
     def __init__(self, texts: Collection[str], layer_paths: Collection[str]) -> None:
         self.traces = Traces(texts)
-        self._in_names = Traces([*texts, *(slug_of(title_of(text)) for text in texts)])
+        slugs = (slug_of(in_ascii(title_of(text))) for text in texts)
+        self._in_names = Traces([*texts, *map(in_ascii, texts), *(slug for slug in slugs if slug.count("-") >= 2)])
         self._layer_paths = layer_paths
 
     def path(self, path: str) -> str:

@@ -10,7 +10,7 @@ from hookd import Draft, HookdError, Memories, Memory, read_text
 _MAX_BYTES = 500_000
 _GENERATED_INDEX = "# Project Memory Index"  # XibeCode's MEMORY.md, which repeats its other files
 _POINTER = re.compile(r"\[[^\]\n]*\]\(([^)\n]+\.md)\)")  # a line of Claude Code's MEMORY.md
-_ARCHIVE_STAMP = re.compile(r"^_Archived: [^\n]*_$", re.MULTILINE)  # gitagent's
+_ARCHIVE_STAMP = re.compile(r"^(?:---\n)?_Archived: [^\n]*_$", re.MULTILINE)  # gitagent's
 _LOOSE_VALUE = re.compile(r"^(name|description|title): +([^\"'|>\n].*)$", re.MULTILINE)
 
 
@@ -38,11 +38,12 @@ def drafts_in(path: Path, tool: str, status: str) -> list[Draft]:
 
 
 def _memories_in(content: str, path: Path) -> list[Memory]:
+    content = _ARCHIVE_STAMP.sub("", content)
     if content.lstrip().startswith(_GENERATED_INDEX):
         return []
     if re.match(r"\s*+---+[ \t]*\n\s*+[\w-]+:", content) and path.name.lower() != "memory.md":
         return [_one_memory(content, str(path))]
-    entries = Memories.parse_entries(_ARCHIVE_STAMP.sub("", content), str(path))
+    entries = Memories.parse_entries(content, str(path))
     return [entry for entry in entries if not _points_to_sibling(entry.text, path)]
 
 

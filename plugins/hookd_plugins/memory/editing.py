@@ -34,11 +34,11 @@ def add(
 ) -> None:
     """Remember a text. With -, each {"text": ...} line of stdin, which may have type, tags and created."""
     is_batch = text == ("-",)
-    defaults: dict[str, Any] = {"type": type_name, "tags": ",".join(tags)}
-    drafts = [
-        Draft(line["text"], **defaults | {key: line[key] for key in _BATCH_KEYS if line.get(key) not in (None, "")})
-        for line in (read_batch() if is_batch else [{"text": " ".join(text)}])
-    ]
+    drafts = []
+    for line in read_batch() if is_batch else [{"text": " ".join(text)}]:
+        fields: dict[str, Any] = {"type": type_name, "tags": ",".join(tags)}  # the store checks and converts them
+        fields |= {key: line[key] for key in _BATCH_KEYS if line.get(key) not in (None, "")}
+        drafts.append(Draft(line["text"], **fields))
     added = ctx.memory.add_many(drafts, layer, is_global)
     if is_batch:
         for memory in added:

@@ -1,0 +1,102 @@
+import gzip
+import json
+
+import pytest
+
+from hookd import Draft, read_text
+from tests.support.stores import places_holding, put, texts
+
+RULE = "The walrus cluster is where Zoë keeps “customer” exports"
+PROMPT = f'Before the pelican audit starts, one "thing".\nRemember: {RULE}. Now fix the build.'
+
+
+@pytest.fixture
+def learnt(hookd):
+    """A memory that came from a logged prompt, beside one that is to stay."""
+    hookd.load("memory")
+    hookd.send("prompt_submit", id="e1", prompt=PROMPT)
+    hookd.send("turn_end", prompt=PROMPT, response=f"Noted: {RULE.lower()}")
+    hookd.drain()
+    hookd.ctx.memory.add("Use tabs")
+    return hookd.ctx.memory.learn([Draft(RULE, event_id="e1", tags=["walrus"])])[0].memory
+
+
+def purge(hookd, id):
+    result = hookd.run("memory", "forget", id, "--purge")
+    assert result.exit_code == 0, result.stderr
+
+
+def test_a_purge_leaves_no_trace_of_the_text_or_its_prompt(hookd, learnt, tmp_path):
+    memory, files = hookd.ctx.memory, hookd.ctx.files
+    memory.add_many(f"Filler {number}" for number in range(60))  # enough for a cache
+    memory.add_many([RULE, "A neighbour"], layer="main")
+    memory.add(RULE, is_global=True)
+    memory.update(learnt.id, text="The narwhal cluster took over")
+    with files.change("Write the journal") as change:
+        change.write("memory/journal/2026-05-03.md", f"- Asked: {' '.join(PROMPT.split())[:80]}…\n- Done: all\n")
+        change.write("learning/tasks.json", json.dumps([{"objective": PROMPT, "attempts": 2}]))
+    files.git("gc", "--quiet")
+    line = json.dumps({"text": PROMPT}) + "\n"
+    put(files.root, "transcripts/s1.jsonl.gz", gzip.compress(line.encode()))
+    put(files.root, "memory/backup.md~", RULE)
+    for path in ("logs/old.log", "spool/.waiting", "events.db.damaged-1"):
+        put(hookd.home, path, line)
+    inbox = put(hookd.home, "inbox/talk.txt", f"hello\n{RULE}\n".encode("utf-16"))
+    hookd.ctx.state["last"] = PROMPT
+
+    purge(hookd, learnt.id)
+
+    assert [place for word in ("walrus", "pelican", "narwhal") for place in places_holding(hookd.home, word)] == []
+    assert read_text(inbox).startswith("hello\n*** ******")
+    assert len(memory.list()) == 62
+    assert json.loads(files.read("learning/tasks.json"))[0]["attempts"] == 2
+    assert "- Done: all" in files.read("memory/journal/2026-05-03.md")
+    assert files.git("status", "--porcelain") + files.git("fsck") == ""
+
+
+def test_history_still_works_and_the_purged_memory_stays_gone(hookd, learnt):
+    memory = hookd.ctx.memory
+    memory.forget(memory.add("Use spaces").id)
+    purge(hookd, learnt.id)
+    assert hookd.run("memory", "restore", learnt.id).exit_code != 0
+    memory.undo()
+    assert texts(memory.list()) == ["Use spaces", "Use tabs"]
+    assert memory.learn([Draft(RULE, origin="import")])[0].action == "forgotten"
+
+
+def test_a_memory_that_was_forgotten_earlier_can_be_purged(hookd, learnt):
+    hookd.ctx.memory.forget(learnt.id)
+    purge(hookd, learnt.id)
+    assert places_holding(hookd.home, "walrus") == []
+
+
+def test_each_prompt_that_reinforced_it_is_erased(hookd, learnt):
+    hookd.send("prompt_submit", id="e2", prompt=f"As I told the heron team: {RULE}")
+    hookd.ctx.memory.learn([Draft(RULE, event_id="e2")])
+    purge(hookd, learnt.id)
+    assert places_holding(hookd.home, "heron") == []
+
+
+def test_other_memories_from_the_same_prompt_stay_whole(hookd):
+    hookd.load("memory")
+    keep = "Every migration in this project needs a rollback script and a test"
+    hookd.send("prompt_submit", id="e1", prompt=f"{RULE}. {keep}.")
+    doomed, _ = hookd.ctx.memory.add_many(Draft(text, event_id="e1") for text in (RULE, keep))
+    purge(hookd, doomed.id)
+    assert texts(hookd.ctx.memory.list()) == [keep]
+
+
+def test_erasing_a_common_word_breaks_no_other_file(hookd):
+    hookd.ctx.memory.add_many(["Use tabs", "In fact it is slow", "A factory makes them"])
+    hookd.ctx.erase(["fact", "title", "memory"])
+    assert texts(hookd.ctx.memory.list()) == ["A factory makes them", "In (erased) it is slow", "Use tabs"]
+    assert hookd.ctx.memory.problems() == []
+
+
+def test_plugins_are_told_what_to_erase(hookd, learnt, tmp_path):
+    notes = put(tmp_path, "notes.txt", f"keep. {RULE}")
+    plugin = f"import pathlib\nfrom hookd import hookimpl\nnotes = pathlib.Path({str(notes)!r})\n"
+    plugin += "@hookimpl\ndef on_erase(erasure):\n    notes.write_text(erasure.scrub(notes.read_text()))\n"
+    hookd.load(str(put(tmp_path, "notes.py", plugin)))
+    purge(hookd, learnt.id)
+    assert notes.read_text() == "keep. (erased)"

@@ -10,9 +10,10 @@ from msgspec import Struct
 from hookd.hosts import folders
 from hookd.hosts.lines import whole_lines
 from hookd.hosts.usage.opening import open_transcript
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk, decode
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk, decode, file_name
 
-_RARE_ROW = re.compile(rb'"co(?:st-state|mpact_boundary)"').search
+# Most bytes are tool results, which a line's start usually gives away. So do the two kinds that hold no `usage`.
+_HEAD = re.compile(rb'"(?:message":\{(?P<user>"role":"user")?|(?P<rare>cost-state"|compact_boundary"))').search
 _MAIN_CHAIN = 1 << 50  # outranks any number of tokens
 
 
@@ -89,12 +90,13 @@ class _State(Struct, omit_defaults=True):
 
 class ClaudeCodeUsage(Format[_State]):
     state_type = _State
+    usual_path = "claude/projects/"
 
     def __init__(self, source: Source, state: _State, walk: Walk) -> None:
         super().__init__(source, state, walk)
         parent, in_folder, _ = source.path.rpartition("/subagents/")
         self._is_child = bool(in_folder) and "/projects/" not in source.path[len(parent) :]
-        self._session = os.path.basename(parent if self._is_child else source.path.removesuffix(".jsonl"))
+        self._session = file_name(parent if self._is_child else source.path.removesuffix(".jsonl"))
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
@@ -112,9 +114,9 @@ class ClaudeCodeUsage(Format[_State]):
         return self.state.cwd or self.source.cwd
 
     def feed(self, line: bytes, offset: int) -> None:
-        # The two rare rows say what they are near their start, so that a long line is searched once only.
-        wanted = _RARE_ROW(line, 0, 400) or b'"output_tokens"' in line
-        row = decode(_ROW, line) if wanted else None
+        head = _HEAD(line, 0, 512)
+        found = head.lastgroup if head else None
+        row = decode(_ROW, line) if found == "rare" or (found != "user" and b'"output_tokens"' in line) else None
         if row is None:
             return
         if row.type == "assistant":
@@ -139,7 +141,7 @@ class ClaudeCodeUsage(Format[_State]):
         state.time = self.time_of(row.timestamp or outer.timestamp)
         state.cwd = row.cwd or outer.cwd or state.cwd
         request = Request(
-            message.id or f"{os.path.basename(self.source.path)} {offset} {row.timestamp}",
+            message.id or f"{file_name(self.source.path)} {offset} {row.timestamp}",
             (row.request_id or "") if main else "",
             main * _MAIN_CHAIN + 2 * tokens + (usage.speed is not None),
             state.time,

@@ -12,7 +12,7 @@ from hookd.disk import Stamp, stamp
 from hookd.hosts.folders import named_folders, user_home
 from hookd.hosts.lines import whole_lines
 from hookd.hosts.usage.opening import open_transcript
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
 
 _FOLDERS = ("sessions", "archived_sessions")
 _TIERS = {"priority": "priority", "fast": "priority", "flex": "flex", "ultrafast": "ultrafast"}
@@ -95,6 +95,7 @@ class _State(Struct, omit_defaults=True):
 
 class CodexUsage(Format[_State]):
     state_type = _State
+    usual_path = "/rollout-"
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
@@ -225,7 +226,7 @@ class CodexUsage(Format[_State]):
 
     @cached_property
     def _name(self) -> str:
-        return os.path.basename(self.source.path).removesuffix(".zst").removesuffix(".jsonl")
+        return file_name(self.source.path).removesuffix(".zst").removesuffix(".jsonl")
 
     @cached_property
     def _root(self) -> str:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from hookd.hosts.folders import gemini_folder, named_folders
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode
+from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
 
 
 class _Tokens(Struct, gc=False):
@@ -62,6 +62,7 @@ class _State(Struct, omit_defaults=True):
 
 class GeminiUsage(Format[_State]):
     state_type = _State
+    usual_path = "/chats/"
 
     @staticmethod
     def find(env: Mapping[str, str], walk: Walk) -> Iterator[str]:
@@ -76,7 +77,7 @@ class GeminiUsage(Format[_State]):
 
     @staticmethod
     def children_folder(path: str, session_id: str) -> str | None:
-        return f"{os.path.dirname(path)}/{os.path.basename(session_id)}" if session_id.strip("./") else None
+        return f"{os.path.dirname(path)}/{file_name(session_id)}" if session_id.strip("./") else None
 
     @staticmethod
     def is_document(path: str) -> bool:
@@ -117,8 +118,8 @@ class GeminiUsage(Format[_State]):
             return None
         if tokens.total != fresh + cached + tool + output:  # the one sign that `cached` is not inside `input`
             fresh = max(0, fresh - cached)
-        own = self.state.session or os.path.basename(self.source.path)
-        session = os.path.basename(os.path.dirname(self.source.path)) if self.state.is_child else own
+        own = self.state.session or file_name(self.source.path)
+        session = file_name(os.path.dirname(self.source.path)) if self.state.is_child else own
         origin = self.time_of(time), session, self.cwd, model or "unknown", ""
         request = Request(f"{own} {name}", "", rank, *origin, fresh + tool, output, cached, reasoning=thoughts)
         self.add(request)

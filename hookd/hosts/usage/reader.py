@@ -60,6 +60,8 @@ class UsageReader:
 
     def of_session(self, host: str, path: str, session_id: str = "", cwd: str = "") -> list[records.Source]:
         """This transcript and its sub-agents', as far as they exist yet."""
+        if host == "client":  # a program of the user's own, which may drive one of the agents
+            host = next((name for name, kind in _FORMATS.items() if kind.usual_path in path), host)
         if host not in _FORMATS or not os.path.lexists(path):
             return []
         folder = _FORMATS[host].children_folder(path, session_id)

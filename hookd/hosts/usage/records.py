@@ -1,6 +1,7 @@
 """What the usage formats produce, and what they share."""
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
@@ -80,6 +81,7 @@ class Format(ABC, Generic[State]):
     """One pass over one transcript. `state` is all that the next pass needs of the lines read so far."""
 
     state_type: ClassVar[type[Any]]
+    usual_path: ClassVar[str]  # a piece of the path that tells this host's transcripts from the others'
 
     def __init__(self, source: Source, state: State, walk: Walk) -> None:
         self.source = source
@@ -129,6 +131,11 @@ class Format(ABC, Generic[State]):
         except (ValueError, OverflowError):
             seconds = 0
         return seconds if 0 < seconds < _LATEST_TIME else self.source.modified_ns / 1e9
+
+
+def file_name(path: str) -> str:
+    """The last part of a path, as text that can be stored even if the name is not UTF-8."""
+    return os.path.basename(path).encode(errors="replace").decode()
 
 
 def decode(decoder: "msgspec.json.Decoder[Shape]", line: bytes) -> Shape | None:

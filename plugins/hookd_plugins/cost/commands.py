@@ -76,9 +76,8 @@ def _print_table(ctx: Context, report: dict[str, Any]) -> None:
     if not report["rows"]:
         click.echo("No model requests found. hookd reads the transcripts of Claude Code, Codex and\nGemini CLI.")
         return
-    bar = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
     notes = render.notes(report, [f"{budget}." for budget in current_budgets(ctx)])
-    click.echo("\n".join([*render.as_table(report, bar), "", *notes]))
+    click.echo("\n".join([*render.as_table(report), "", *notes]))
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from hookd import printable
 Json = dict[str, Any]
 
 _WIDTH = 80
-_SHORTEST_BAR = 6
+_SHORTEST_BAR = 4
 _HEADINGS = {"daily": "Day", "weekly": "Week", "monthly": "Month", "blocks": "Block"}
 _COUNTS = {
     "requests": "Calls",
@@ -33,7 +33,7 @@ def short_count(count: int) -> str:
     return str(count)
 
 
-def as_table(report: Json, bar: str = "█") -> list[str]:
+def as_table(report: Json) -> list[str]:
     from rich.cells import cell_len
 
     group, rows = report["group"], report["rows"]
@@ -48,7 +48,7 @@ def as_table(report: Json, bar: str = "█") -> list[str]:
     label_width = min(max(map(cell_len, labels)), room - _SHORTEST_BAR)
     highest = max((row["costUsd"] or 0 for row in rows), default=0) or 1
     shares = [0, *((row["costUsd"] or 0) / highest for row in rows), 0]
-    bars = [bar * max(share > 0, round(share * (room - label_width))) for share in shares]
+    bars = ["█" * max(share > 0, round(share * (room - label_width))) for share in shares]
     fitted = [_fit(label, label_width, group) for label in labels]
     lines = [" ".join(parts).rstrip() for parts in zip(fitted, right, bars, strict=True)]
     rule = "-" * _WIDTH
@@ -82,7 +82,7 @@ def _label(group: str, row: Json) -> str:
     elif group == "session":
         label = f"{label[:18]} {row.get('project', '').rpartition('/')[2]}"
     elif group == "model":
-        label = label.partition(":")[2] if len(label) > 24 and ":" in label else label
+        label = label.removeprefix("anthropic:").removeprefix("openai:").removeprefix("google:")
     return " ".join(printable(label).split())
 
 

@@ -86,11 +86,13 @@ def build_report(ctx: Context, group: str, selection: Selection) -> Json:
     entries: list[Any] = [(labels[row[0]], *row[1:9]) for row in rows]
     report = CostTracker.summarise(entries, group)
     report["totalInjectedTokens"] = ctx.events.injected_tokens(selection.start, selection.end, selection.project)
-    activity = _activity((labels[row[0]], row[9], row[10]) for row in rows)
+    spans = ((labels[row[0]], row[9], row[10]) for row in rows)
     if group == "blocks":
+        activity = _activity(spans)
         for row in report["rows"]:
             row.update(_block_details(row, activity[row["key"]]))
     elif group == "session":
+        activity = _activity(spans)
         # With min(), SQLite takes the other columns from the same row: where and in which agent the session began.
         query = f"SELECT session, host, {_ROOT}, min(first + (host = 'hookd') * 1e11) FROM buckets GROUP BY session"
         origins = {session: {"host": host, "project": root} for session, host, root, _ in database.query(query)}

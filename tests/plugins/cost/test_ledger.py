@@ -115,6 +115,23 @@ def test_a_session_that_never_ends_is_booked_with_its_sub_agents(claude, report,
     assert [(row["key"], row["requests"]) for row in report("session")["rows"]] == [("s1", 2)]
 
 
+def test_a_file_name_that_is_not_utf8_stops_nothing(report, transcript):
+    try:
+        append(transcript.with_name("caf\udce9.jsonl"), claude_reply(sessionId=None))
+    except OSError:
+        pytest.skip("this file system takes UTF-8 names only")
+
+    assert report("session")["rows"][0]["key"] == "caf?"
+
+
+def test_a_client_may_name_an_agents_transcript(claude, report, transcript):
+    append(transcript, claude_reply())
+    claude("turn_end", host="client")
+    transcript.unlink()
+
+    assert report("--host", "claude-code")["totalRequests"] == 1
+
+
 def test_client_usage_and_hookds_own_calls_are_booked_once_under_their_names(hookd, report):
     usage = {"model": "anthropic:claude-sonnet-4-6", "input_tokens": 5000, "output_tokens": 2000}
     hookd.send("turn_end", host="client", usage=[usage, usage])

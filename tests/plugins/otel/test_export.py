@@ -9,9 +9,9 @@ import genai_prices  # noqa: F401  (once it is loaded, prices need no child proc
 import pytest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from tests.support.live import until
 
 from hookd_plugins.otel.sending import close_senders
+from tests.support.live import until
 
 USAGE = {"model": "claude-sonnet-4-6", "input_tokens": 5000, "output_tokens": 2000, "cache_read_tokens": 100_000}
 
@@ -191,3 +191,12 @@ def test_the_documented_settings_are_valid_and_a_bad_endpoint_is_named(hookd):
 
     hookd.configure({"otel": {"endpoint": "localhost:4317"}})
     assert "otel.endpoint" in str(hookd.ctx.settings.problems[0])
+
+
+def test_the_real_worker_exports_what_waits_when_it_stops(live, collector):
+    live.configure({"otel": {"endpoint": collector.url}})
+    live.emit("turn_end", session_id="s", usage=[USAGE])
+    live.wait()
+    live.cli("stop")
+
+    until(lambda: collector.spans and "hookd.cost" in collector.metrics)

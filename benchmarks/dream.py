@@ -1,4 +1,4 @@
-"""The time of `hookd memory dream` over 10,000 memories, all old enough to be rewritten and a tenth of them repeats.
+"""The time of `hookd memory dream` over 10,000 memories, all of them old and a tenth of them repeats.
 
 python -m benchmarks.dream [--quick]
 """

@@ -78,8 +78,8 @@ def _roles_swapped(old: Claim, new: Claim) -> bool:
     before, after = _stems(old), _stems(new)
     if before == after:
         return False
-    if {word.stem for word in old.words if word.scope} != {word.stem for word in new.words if word.scope} and all(
-        any(word.scope for word in claim.words) for claim in (old, new)
+    if ("and" in old.spellings) != ("and" in new.spellings) or (
+        _scope(old) and _scope(new) and _scope(old) != _scope(new)
     ):
         return True
     places: dict[str, list[int]] = {}

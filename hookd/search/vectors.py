@@ -1,15 +1,16 @@
 """A vector for any word, from the static token vectors in WordLlama's wheel.
 
-The package itself is never imported, since that costs 50 MB. Its weights are mapped and read a row at a time.
+The package itself is never imported, since that costs 50 MB. Its weights are read a row at a time: mapped, they
+would soon all count as resident.
 """
 
 import functools
 import hashlib
 import importlib.util
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,38 +22,45 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 
 DIMENSIONS = 256
+_ROW_BYTES = 2 * DIMENSIONS
 _TYPICAL_LENGTH = 15.0  # of the vector of a word that names a topic
 _DISCOUNTS = dict.fromkeys(CHAT_WORDS, 0.15) | dict.fromkeys(TASK_WORDS, 0.5)
 _CHARACTER_WEIGHT = 0.5
 
 
-@functools.cache
-def _load() -> tuple[Any, NDArray[np.float16]]:
-    from tokenizers import Tokenizer
+class _Model:
+    def __init__(self) -> None:
+        from tokenizers import Tokenizer
 
-    spec = importlib.util.find_spec("wordllama")
-    folder = Path(spec.origin).parent if spec and spec.origin else Path("wordllama")
-    weights = folder / "weights" / f"l2_supercat_{DIMENSIONS}.safetensors"
-    tokenizer = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
-    if not (weights.is_file() and tokenizer.is_file()):
-        raise HookdError("WordLlama's word vectors are missing", "reinstall hookd", str(folder))
-    with weights.open("rb") as file:
-        header_size = int.from_bytes(file.read(8), "little")
-        tensor = json.loads(file.read(header_size))["embedding.weight"]
-    start = 8 + header_size + tensor["data_offsets"][0]
-    table = np.memmap(weights, dtype="<f2", mode="r", offset=start, shape=tuple(tensor["shape"]))
-    return Tokenizer.from_file(str(tokenizer)).model, np.asarray(table)
+        spec = importlib.util.find_spec("wordllama")
+        folder = Path(spec.origin).parent if spec and spec.origin else Path("wordllama")
+        weights = folder / "weights" / f"l2_supercat_{DIMENSIONS}.safetensors"
+        tokenizer = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
+        if not (weights.is_file() and tokenizer.is_file()):
+            raise HookdError("WordLlama's word vectors are missing", "reinstall hookd", str(folder))
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).model
+        self._weights = os.open(weights, os.O_RDONLY)
+        header_size = int.from_bytes(os.pread(self._weights, 8, 0), "little")
+        tensor = json.loads(os.pread(self._weights, header_size, 8))["embedding.weight"]
+        self._start = 8 + header_size + tensor["data_offsets"][0]
+
+    def vector(self, word: str) -> Floats:
+        tokens = self._tokenizer.tokenize(f"▁{word}")
+        rows = b"".join(os.pread(self._weights, _ROW_BYTES, self._start + token.id * _ROW_BYTES) for token in tokens)
+        summed: Floats = np.frombuffer(rows, "<f2").astype(np.float32).reshape(-1, DIMENSIONS).sum(axis=0)
+        return summed
+
+
+_model = functools.cache(_Model)
 
 
 def embed_words(words: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
     """Each word's direction, scaled to a length of 127, and its weight: how much it says about a text's topic."""
-    tokenizer, table = _load()
+    model = _model()
     vectors = np.empty((len(words), DIMENSIONS), np.float32)
     for row, word in enumerate(words):
-        if word.isascii() and sum(map(str.isdigit, word)) < 2:
-            vectors[row] = table.take([token.id for token in tokenizer.tokenize(f"▁{word}")], 0).astype("f4").sum(0)
-        else:
-            vectors[row] = _unrelated_vector(word)
+        is_known = word.isascii() and sum(map(str.isdigit, word)) < 2
+        vectors[row] = model.vector(word) if is_known else _unrelated_vector(word)
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     weights = lengths * np.array([_DISCOUNTS.get(word, 1) for word in words], np.float32)
     return np.rint(vectors * (127 / lengths)[:, None]).astype(np.int8), weights

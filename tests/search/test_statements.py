@@ -69,6 +69,7 @@ DIFFERENT = pairs("""
     Use C++ | Use C#
     Keep coverage > 80% | Keep coverage < 80%
     The offset is -5 | The offset is 5
+    Log the size and the time | Log the time of the size
     Billing calls shipping | Shipping calls billing
     Run lint before tests | Run tests before lint
     Before lint, run tests | Run lint before tests

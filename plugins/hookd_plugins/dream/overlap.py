@@ -9,6 +9,7 @@ _LONGEST_TEXT = 2000
 _MOST_EXTRA_WORDS = 2
 
 _NUMBER = re.compile(r"\d+")
+_BEGINNING = re.compile(r"\b[a-z]{4}")
 _WORD = re.compile(r"[^\s,;.!?()]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
 _ADDITION = re.compile(r"[.!;:,] | \(| [-–—] | (?:because|since|so|which|and|with|using|via) ")
@@ -29,10 +30,7 @@ def unite(kept: str, other: str) -> Union | None:
     """A text that says all that both do: `kept` itself where that does. None if they are to stay apart."""
     if kept.split() == other.split():
         return Union(kept, "says the same as")
-    if max(len(kept), len(other)) > _LONGEST_TEXT:
-        return None
-    ours, theirs = _NUMBER.findall(kept), _NUMBER.findall(other)
-    if ours and theirs and set(ours).isdisjoint(theirs):  # the commonest look-alike, and the quickest to tell
+    if max(len(kept), len(other)) > _LONGEST_TEXT or not _may_hold(kept, _SENTENCE_END.split(other)[0]):
         return None
     verdict = compare_statements(kept, other)
     if verdict != "different":
@@ -44,6 +42,13 @@ def unite(kept: str, other: str) -> Union | None:
     if _adds_a_word(kept, other):
         return Union(f"{_closed(kept)} {other}", "is worded nearly like")  # the word may matter, so both wordings stay
     return None
+
+
+def _may_hold(text: str, sentence: str) -> bool:
+    """A quick test that spares most pairs the real comparison: all the sentence's numbers, and many of its words."""
+    lowered, beginnings = text.casefold(), _BEGINNING.findall(sentence.casefold())
+    shared = sum(beginning in lowered for beginning in beginnings)
+    return 2 * shared >= len(beginnings) - 3 and set(_NUMBER.findall(sentence)) <= set(_NUMBER.findall(text))
 
 
 def _closed(text: str) -> str:

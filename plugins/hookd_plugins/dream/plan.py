@@ -14,6 +14,7 @@ _HALF_LIFE = timedelta(days=180)
 _STALE_CANDIDATE = timedelta(days=90)
 _STALE_FACT = timedelta(days=365)
 _LEAST_RELEVANCE, _LEAST_LASTING_RELEVANCE = 0.1, 0.5
+_MOST_REWEIGHED = 1000  # files that one dream rewrites for their relevance alone, since each costs a write to disk
 _RULE_TYPES = ("preference", "correction")
 
 
@@ -52,7 +53,7 @@ class Planner:
                     self._merge(worse, better)
         hosts = {self._survivor(host).id for host, _ in self._merged.values()}
         changes = (self._change_of(memory, memory.id in hosts) for memory in self._before.values())
-        return [change for change in changes if change]
+        return _without_least_urgent([change for change in changes if change])
 
     def _survivor(self, memory: Memory) -> Memory:
         while memory.id in self._merged:
@@ -106,6 +107,13 @@ class Planner:
         # While nobody works on a project, nothing in it gets the chance to be used.
         had_chances = self._busy_since is not None and last_used < self._busy_since
         return memory.type == "fact" and memory.count == 1 and had_chances and self._now - last_used > _STALE_FACT
+
+
+def _without_least_urgent(changes: list[Change]) -> list[Change]:
+    reweighed = [change for change in changes if change.fields.keys() == {"relevance", "updated"}]
+    reweighed.sort(key=lambda change: -abs(change.fields["relevance"] - change.memory.relevance))
+    postponed = {change.memory.id for change in reweighed[_MOST_REWEIGHED:]}
+    return [change for change in changes if change.memory.id not in postponed]
 
 
 def _trust(memory: Memory) -> tuple[bool, bool]:

@@ -36,8 +36,9 @@ class Passage:
 _instructions = lru_cache(maxsize=16)(Passage)
 
 
-def _words_of(memory: Memory) -> str:
-    return " ".join(_sentences(memory.text)) or memory.text
+@lru_cache(maxsize=1024)
+def _words_of(text: str) -> str:
+    return " ".join(_sentences(text)) or text
 
 
 def note_history(ctx: Context, emptied: bool) -> None:
@@ -45,7 +46,7 @@ def note_history(ctx: Context, emptied: bool) -> None:
     history = "" if emptied or not ctx.transcript else ctx.transcript.injected_text()
     if history:
         passage = Passage(history)
-        ctx.state.session["inherited"] = [m.id for m in ctx.memory.list() if passage.states(_words_of(m))]
+        ctx.state.session["inherited"] = [m.id for m in ctx.memory.list() if passage.states(_words_of(m.text))]
     elif emptied and "inherited" in ctx.state.session:
         del ctx.state.session["inherited"]
 
@@ -66,13 +67,13 @@ class Known:
         """Why the memory need not be sent; empty if it should be."""
         if self.has(memory):
             return "the session has it"
-        words = _words_of(memory)
+        words = _words_of(memory.text)
         if words in self._offered:
             return "this reply says it already"
         return "the host loads it by itself" if self._loaded_by_host.states(words) else ""
 
     def offer(self, memory: Memory) -> None:
-        self._offered.add(_words_of(memory))
+        self._offered.add(_words_of(memory.text))
 
     @cached_property
     def _inherited(self) -> set[str]:

@@ -110,6 +110,11 @@ def test_what_age_retires(fields, busy, retired):
     assert Planner([memory], {"a": Use(1, NOW)}, NOW, busy_since).plan([]) == []
 
 
+def test_one_dream_rewrites_a_bounded_number_of_files_for_their_relevance():
+    memories = [Memory(id=str(n), text="x", updated=LONG_AGO, relevance=0.6 if n < 5 else 1) for n in range(1005)]
+    assert [change.memory for change in Planner(memories, {}, NOW, None).plan([])] == memories[5:]
+
+
 def test_being_injected_keeps_a_memory_relevant(hookd):
     hookd.load("injection")
     used, idle = hookd.ctx.memory.add_many(

@@ -78,7 +78,7 @@ def replay(
     if not (sources := [source for source in known if plugin in (source.name, source.key)]):
         names = ", ".join(sorted({source.name for source in known}))
         raise HookdError(f'there is no plugin named "{plugin}"', f"name one of {names}")
-    count, sessions = 0, set()
+    count, sessions = 0, set[str]()
     for source in sources:
         standing = runtime.plugins.standing(source)
         if standing.off or not standing.manifest:

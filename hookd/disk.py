@@ -51,7 +51,7 @@ def read_text(path: Path, max_bytes: int = 16 * 2**20) -> str:
 
 def write_atomically(path: Path, content: str | bytes, mode: int | None = None) -> None:
     """Replace a file in one step. A symlink stays a symlink, and the file keeps its mode unless one is given."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(path)) if os.path.islink(path) else path
     if mode is None:
         mode = target.stat().st_mode & 0o7777 if target.exists() else 0o600
     draft = target.with_name(f".hookd-{os.urandom(6).hex()}.tmp")

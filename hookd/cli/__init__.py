@@ -1,5 +1,6 @@
 """The `hookd` command."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(50_000)  # most of a command's time is imports, which make no garbage
     from hookd.cli.frame import build_cli
 
     build_cli().main([_as_text(argument) for argument in sys.argv[1:]], prog_name="hookd")

@@ -35,7 +35,9 @@ def current_runtime(ctx: click.Context) -> Runtime:
     root = ctx.find_root()
     if not isinstance(root.obj, Runtime):
         root.obj = runtime = Runtime(find_home(), os.environ)
-        runtime.wake_worker = functools.cache(lambda: root.call_on_close(lambda: wake(runtime.home)))
+        emitted: list[bool] = []
+        runtime.wake_worker = lambda: emitted.append(True)
+        root.call_on_close(lambda: wake(runtime.home) if emitted else None)
     found: Runtime = root.obj
     return found
 

@@ -73,7 +73,8 @@ class _Root(CommandGroup):
     def _own_command(self, name: str) -> click.Command | None:
         for module, names in _CORE_COMMANDS.items():
             if name in names:  # a plugin cannot replace these
-                return next(one for one in import_module(f"hookd.cli.{module}").COMMANDS if one.name == name)
+                commands: list[click.Command] = import_module(f"hookd.cli.{module}").COMMANDS
+                return next(command for command in commands if command.name == name)
         return self.commands.get(name)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

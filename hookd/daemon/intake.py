@@ -20,7 +20,8 @@ from hookd.errors import HookdError
 from hookd.events import Event, TurnEnd, TurnFailure
 from hookd.forwarder.standby import is_disabled
 from hookd.forwarder.wire import DONE, UNLOGGED
-from hookd.hosts import HOSTS, Host
+from hookd.hosts import HOSTS
+from hookd.hosts.base import Host
 from hookd.log.records import CORE, Step
 from hookd.logs import logger
 from hookd.projects import Project
@@ -48,8 +49,8 @@ class Intake:
         """Raises `HookdError` for a payload that makes no event."""
         payload = parse_object(request.payload)
         if request.kind == "emit":
-            host, payload = CLIENT, {"id": request.id, **payload, "name": request.subject}
-        elif not (host := HOSTS.get(request.subject)):
+            payload = {"id": request.id, **payload, "name": request.subject}
+        if not (host := CLIENT if request.kind == "emit" else HOSTS.get(request.subject)):
             raise HookdError(f'there is no host named "{request.subject}"', "run `hookd install` again")
         session = self._open_session(host.session_id(payload))
         with session.lock:

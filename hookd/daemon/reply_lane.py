@@ -225,7 +225,7 @@ class ReplyLane:
 
 
 def _summary(replies: list[Reply]) -> str:
-    parts = []
+    parts: list[str] = []
     for reply in replies:
         said = {"context": reply.context, "message": reply.message, "keep going": reply.keep_going}
         parts += [reply.decision] if reply.decision else []

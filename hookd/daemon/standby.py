@@ -11,7 +11,8 @@ from hookd.events import build_event
 from hookd.forwarder.launch import read_file
 from hookd.forwarder.standby import STANDBY
 from hookd.home import prepare_home
-from hookd.hosts import HOSTS, Host
+from hookd.hosts import HOSTS
+from hookd.hosts.base import Host
 from hookd.projects import Project
 from hookd.reply import Guard, Reply
 from hookd.runtime import Runtime

@@ -33,7 +33,7 @@ def _within(value: Any, budget: list[int], depth: int = 0) -> Any:
         return value
     if depth >= _MAX_DEPTH:
         return "[hookd cut deeper levels]"
-    entries = []
+    entries: list[tuple[Any, Any]] = []
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         # Top-level fields are few, and a small one must not be lost to a large one before it.
         if budget[0] < (0 if depth else -_FIELD_LIMIT):

@@ -85,7 +85,9 @@ def _host_plugin(runtime: Runtime, control: socket.socket) -> None:
     if source.kind == "package":
         site.addsitedir(SITE_PACKAGES)  # it may be newer than this process
     plugin = runtime.plugins.load(source)
-    send(control, msgspec.json.encode(Loaded(plugin and plugin.manifest, runtime.plugins.failures.get(source))))
+    send(
+        control, msgspec.json.encode(Loaded(plugin.manifest if plugin else None, runtime.plugins.failures.get(source)))
+    )
     while plugin and (channel := _next_socket(control)):
         threading.Thread(target=_answer_calls, args=(runtime, plugin, channel), daemon=True).start()
 
@@ -101,6 +103,7 @@ def main() -> None:
                 children.discard(pid)
 
     signal.signal(signal.SIGCHLD, reap)
+    logger(runtime.home)  # imported once here, not on some plugin's time
     gc.freeze()
     while control := _next_socket(owner):
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])

@@ -82,7 +82,7 @@ class Loader:
     def load(self, source: Source) -> Plugin:
         """Raises `HookdError`, naming file, line, cause and fix, for anything that is wrong with the plugin."""
         try:
-            module = _import_file(source) if source.is_file else pkgutil.resolve_name(source.target)
+            module = _import_file(source) if source.is_file else _import_entry_point(source)
             return Plugin(source, module, self._register(source, module))
         except (HookdError, KeyboardInterrupt):
             raise
@@ -147,6 +147,12 @@ def _unmarked_hooks(source: Source, module: object, hooks: Mapping[str, object])
 def _place(function: Callable[..., Any]) -> str:
     code = getattr(inspect.unwrap(function), "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else ""
+
+
+def _import_entry_point(source: Source) -> object:
+    module, _, attribute = source.target.partition("[")[0].partition(":")
+    found = pkgutil.resolve_name(f"{module.strip()}:{attribute.strip()}")
+    return found() if isinstance(found, type) else found
 
 
 def _import_file(source: Source) -> ModuleType:

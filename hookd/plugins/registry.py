@@ -103,8 +103,9 @@ class Registry:
     def known_standing(self, source: Source) -> Standing:
         if not self.runs_here(source):
             return self.health.of(source)
-        plugin = self.load(source)
-        return Standing(manifest=plugin and plugin.manifest, loaded=bool(plugin), off=self.failures.get(source))
+        if plugin := self.load(source):
+            return Standing(manifest=plugin.manifest, loaded=True)
+        return Standing(off=self.failures[source])
 
     def probe(self, sources: list[Source]) -> None:
         standings = {source: self.health.of(source) for source in sources if not self.runs_here(source)}

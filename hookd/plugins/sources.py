@@ -1,18 +1,21 @@
 """Where plugins come from. Nothing here imports one."""
 
 import os
-import sysconfig
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from hookd.disk import Stamp, stamp
+from hookd.forwarder.launch import read_file
 from hookd.projects import Project
 
 ENTRY_POINT_GROUP = "hookd"
 _BUILT_IN_PACKAGE = "hookd_plugins."
-SITE_PACKAGES = sysconfig.get_path("purelib")
+_METADATA_FOLDERS = (".dist-info", ".egg-info")
+SITE_PACKAGES = os.path.dirname(msgspec.__path__[0])  # where a package that is installed later will appear
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -32,18 +35,26 @@ class Source(msgspec.Struct, frozen=True):
 
 
 def installed_sources() -> list[Source]:
-    from importlib.metadata import entry_points
-
     found: dict[str, Source] = {}
-    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
-        if entry.value.startswith(_BUILT_IN_PACKAGE):
-            source = Source(entry.name, "built-in", entry.value)
+    for name, target, listing in sorted(_entry_points(), key=lambda entry: entry[0]):
+        if target.startswith(_BUILT_IN_PACKAGE):
+            source = Source(name, "built-in", target)
         else:
-            record = next((file for file in (entry.dist and entry.dist.files) or [] if file.name == "RECORD"), None)
-            version = f"{entry.dist and entry.dist.version} {record and stamp(str(record.locate()))}"
-            source = Source(f"package:{entry.name}", "package", entry.value, version)
+            source = Source(f"package:{name}", "package", target, str(stamp(listing)))
         found.setdefault(source.key, source)
     return list(found.values())
+
+
+def _entry_points() -> Iterator[tuple[str, str, str]]:
+    """Name, target and the file that lists it. importlib.metadata would add a quarter to each command's start."""
+    for folder in filter(os.path.isdir, sys.path):
+        for package in os.listdir(folder):
+            listing = f"{folder}/{package}/entry_points.txt"
+            text = read_file(listing).decode(errors="replace") if package.endswith(_METADATA_FOLDERS) else ""
+            for line in text.partition(f"[{ENTRY_POINT_GROUP}]")[2].partition("\n[")[0].splitlines():
+                name, equals, target = line.partition("=")
+                if equals and not name.lstrip().startswith(("#", ";")):
+                    yield name.strip(), target.strip(), listing
 
 
 def is_plugin_file(name: str) -> bool:

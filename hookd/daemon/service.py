@@ -61,6 +61,7 @@ class Service:
         self._server.open(self._handle)
         (self._home / "run" / ATTEMPTS).unlink(missing_ok=True)
         threading.Thread(target=self._upkeep.run_forever, daemon=True).start()
+        self._stop.wait(1)  # the logger is slow to import, and the first hooks are waiting
         logger(self._home).info("started", version=VERSION, pid=os.getpid())
         self._stop.wait()
         # The socket stays open while the worker drains: agents are answered, and it asks for environments.

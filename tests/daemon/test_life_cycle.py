@@ -207,6 +207,7 @@ def test_an_upgrade_restarts_the_daemon_once(live, tmp_path):
     live.wait()
 
     assert [event["prompt"] for event in live.events()] == [f"number {number}" for number in range(100)]
+    live.cli("stop")
     log = [json.loads(line) for line in live.cli("logs", "--json").stdout.splitlines()]
     assert [entry["version"] for entry in log if entry["event"] == "started"] == [hookd.__version__, "99.0.0"]
 

@@ -67,6 +67,10 @@ class Call:
         return {seen.program for seen in self.reached}
 
     @cached_property
+    def words(self) -> str:
+        return " ".join(seen.redirected for seen in self.reached)
+
+    @cached_property
     def targets(self) -> list[Target]:
         paths = self.event.paths
         if self.tool in ("grep", "glob", "ls"):

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 from hookd.matching.syntax import Command
@@ -82,18 +82,18 @@ class _Step:
         self._texts = _wildcards(words)
         options, operands = _split_options(words)
         self._options = [Wildcard(option) for option in options]
-        self._open_ended = words[-1].endswith("*")
+        open_ended = words[-1].endswith("*")
+        # Text that every spelling holds, which rules most commands out at once.
+        self.clue = max((piece for word in operands for piece in re.split("[*: ]", word)), key=len, default="")
         # `git push --force*` leaves the operands open too.
-        self._operands = _wildcards(
-            [words[0], *operands, *(["*"] if self._open_ended and words[-1] in options else [])]
-        )
+        self._operands = _wildcards([words[0], *operands, *(["*"] if open_ended and words[-1] in options else [])])
 
     def is_written(self, text: str) -> bool:
         return any(wildcard.matches(text) for wildcard in self._texts)
 
     def is_meant(self, seen: Spellings) -> bool:
         """True for any spelling: by a path, behind assignments, or with the options elsewhere."""
-        if self.program and self.program != seen.program:
+        if (self.program and self.program != seen.program) or self.clue not in seen.redirected:
             return False
         if any(wildcard.matches(text) for text in seen.all for wildcard in self._texts):
             return True
@@ -130,7 +130,10 @@ class CommandPattern:
             elif words:
                 self._steps.append(_Step(words, piped))
                 words, piped = [], token == "|"
-        self.program = self._steps[0].program if self._steps else ""
+        self.program, self._clue = (self._steps[0].program, self._steps[0].clue) if self._steps else ("", "")
+
+    def may_match(self, programs: Set[str], words: str) -> bool:
+        return (not self.program or self.program in programs) and self._clue in words
 
     def find(self, commands: Sequence[Spellings]) -> str | None:
         """The first command that the pattern means. The steps of `curl * | sh` must come in their order."""

@@ -27,6 +27,8 @@ def absolute(path: str, folder: str, home: str) -> str:
 
 def _identity(path: str) -> Identity | None:
     try:
+        if not os.access(path, os.F_OK):  # several times cheaper than the exception, and most rules end here
+            return None
         found = os.stat(path)
     except (OSError, ValueError):
         return None
@@ -41,12 +43,12 @@ class Target:
     """A path that a call names: as it was spelt, and where it really leads."""
 
     def __init__(self, path: str) -> None:
-        self.spelt = "/" + os.path.normpath(path.partition("\0")[0]).lstrip("/")
+        self.spelt = "/" + os.path.normpath(path.partition("\0")[0]).lstrip("/")[:MAX_PATH_CHARACTERS]
         try:
-            self.real = os.path.realpath(path if len(path) <= MAX_PATH_CHARACTERS else self.spelt[:MAX_PATH_CHARACTERS])
+            self.real = os.path.realpath(path if len(path) <= MAX_PATH_CHARACTERS else self.spelt)
         except (OSError, ValueError, RecursionError):
             self.real = self.spelt
-        self.forms = {self.spelt, self.real}
+        self.names = [_segments(form) for form in {self.spelt, self.real}]
 
     @cached_property
     def below(self) -> dict[Identity, list[str]]:
@@ -86,9 +88,11 @@ class PathPattern:
     def touches(self, target: Target, roots: Sequence[str], home: str) -> bool:
         """True if the path is meant by any of its names."""
         if self._anywhere:
-            return any(self._fits(_segments(form)) for form in target.forms)
+            return any(map(self._fits, target.names))
         for start in self._starts(roots, home):
-            if any(self._is_under(form, start) for form in target.forms) or self._is_linked(target, start):
+            if self._is_under(target.real, start) or self._is_under(target.spelt, start):
+                return True
+            if self._is_linked(target, start):
                 return True
         return False
 
@@ -108,6 +112,8 @@ class PathPattern:
         return identity is not None and identity in target.below and self._fits(target.below[identity])
 
     def _fits(self, names: list[str]) -> bool:
+        if len(self._rest) == 2 and self._rest[0] is None and self._rest[1]:  # a bare name, the commonest rule
+            return any(map(self._rest[1].match, names))
         reached = {0}
         for name_regex in self._rest:
             if name_regex is None:

@@ -14,6 +14,7 @@ from hookd.matching.paths import PathPattern, Target
 
 MAX_PATTERN_CHARACTERS = 2000
 _SHAPE = re.compile(r"([\w*.:\-]+) ?(?:\((.*)\))?", re.DOTALL)
+_PASTED_SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: "", 0xFEFF: ""}
 _READ_TOOLS = {"read", "grep", "glob", "ls"}
 _EDIT_TOOLS = {"edit", "write", "multiedit", "notebookedit"}
 _FAMILIES = {"edit": _EDIT_TOOLS, "agent": {"agent", "task"}, "task": {"agent", "task"}}
@@ -91,10 +92,9 @@ class ToolPattern:
         if not (self._is_for(call) or (is_patch and self._path)):
             return None
         if self._command:
-            program = self._command.program
-            if call.line.too_large and program in call.text:
+            if call.line.too_large and self._command.program in call.text:
                 return "a command that is too large to check"
-            return self._command.find(call.reached) if not program or program in call.programs else None
+            return self._command.find(call.reached) if self._command.may_match(call.programs, call.words) else None
         if self._path:
             return self._touched(call.targets, call)
         return self._find_in_input(call) if self._inner else call.event.tool_name
@@ -121,7 +121,7 @@ class ToolPattern:
 def _split(text: str) -> tuple[str, str]:
     if len(text) > MAX_PATTERN_CHARACTERS:
         raise HookdError(f"the rule is over {MAX_PATTERN_CHARACTERS} characters long", "shorten it with *")
-    shape = _SHAPE.fullmatch(text.strip())
+    shape = _SHAPE.fullmatch(text.translate(_PASTED_SPACES).strip())
     if not shape:
         unclosed = "(" in text and not text.rstrip().endswith(")")
         cause = "the rule has no closing parenthesis" if unclosed else "this is not a rule"
@@ -155,7 +155,7 @@ def _cover_line(patterns: Sequence[ToolPattern], edits: Sequence[ToolPattern], c
         return []
     used: dict[int, list[ToolPattern]] = {}
     for pattern in patterns:
-        if not pattern._command or (pattern._command.program and pattern._command.program not in call.programs):
+        if not (pattern._command and pattern._command.may_match(call.programs, call.words)):
             continue
         for at, names_redirections in pattern._command.covered(call.written).items():
             # Writing a file is a part of its own, which an Edit rule must allow.

@@ -1,5 +1,6 @@
 """What a shell line would run, as written and behind its wrappers."""
 
+import functools
 import re
 
 import msgspec
@@ -10,7 +11,10 @@ from hookd.matching.wrappers import inner_commands, inner_scripts, program
 
 MAX_LINE_CHARACTERS = 200_000
 MAX_COMMANDS = 2000
+MAX_OPERATORS = 1500  # on a line that does not parse, tree-sitter's time and memory grow with their square
 MAX_WRAPPING = 12
+_MAX_CACHED_CHARACTERS = 20_000
+_HEREDOC = re.compile(r"""(?<!<)<<-? ?['"]?([A-Za-z_]\w*+)""")
 _SEPARATORS = re.compile(r"[;&|\n()`]+")
 
 
@@ -31,16 +35,25 @@ def shell_commands(line: str, unwrap: bool = False) -> list[list[str]]:
     With `unwrap`, also those that `sudo`, `xargs`, `bash -c` and their like would run.
     """
     parsed = read_line(line)
-    return [command.argv for command in (parsed.reached if unwrap else parsed.written) if command.argv]
+    return [list(command.argv) for command in (parsed.reached if unwrap else parsed.written) if command.argv]
 
 
 def read_line(text: str) -> Line:
+    """The result may be shared, so it must not be changed."""
+    return _read_recent(text) if len(text) <= _MAX_CACHED_CHARACTERS else _read(text)
+
+
+def _read(text: str) -> Line:
     reader = _Reader()
     try:
         reader.line.written = reader.script(text, "", 0)
     except (_TooLarge, RecursionError):
         reader.line.sound, reader.line.too_large = False, True
     return reader.line
+
+
+# Deny rules, allow rules and each hook's `if` all ask about the same line.
+_read_recent = functools.lru_cache(maxsize=8)(_read)
 
 
 class _Reader:
@@ -50,7 +63,7 @@ class _Reader:
 
     def script(self, text: str, folder: str, depth: int) -> list[Command]:
         self._characters_left -= len(text)
-        if self._characters_left < 0:
+        if self._characters_left < 0 or _operators(text) > MAX_OPERATORS:
             raise _TooLarge
         script = parse_script(text, folder)
         guesses = []
@@ -73,6 +86,20 @@ class _Reader:
             self.script(text, command.folder, depth + 1)
         for argv in inner_commands(command.argv):
             self._reach(replace(command, argv=argv, assignments=[]), stdin, depth + 1)
+
+
+def _operators(text: str) -> int:
+    """Count pipes, brackets and redirections, but not in here-documents, where whole files are common."""
+    if len(text) <= MAX_OPERATORS:
+        return 0
+    count, marker = 0, ""
+    for line in text.split("\n"):
+        if marker:
+            marker = "" if line.strip() == marker else marker
+        else:
+            count += sum(map(line.count, "|(<>`"))
+            marker = opened[1] if (opened := _HEREDOC.search(line)) else ""
+    return count
 
 
 def _printed_by(command: Command) -> str:

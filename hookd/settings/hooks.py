@@ -4,6 +4,7 @@ import difflib
 import functools
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -69,7 +70,8 @@ def _check_url(url: str) -> None:
 
 def matcher_regex(matcher: str) -> str:
     """A matcher as a regex for the whole name: plain names match exactly, and anything else is searched for."""
-    if matcher.strip() in ("", "*"):
+    matcher = unicodedata.normalize("NFKC", matcher).strip()
+    if matcher in ("", "*"):
         return ""
     if _PLAIN_NAMES.fullmatch(matcher):
         return "(?i:" + "|".join(re.escape(name.strip()) for name in re.split("[|,]", matcher)) + ")"

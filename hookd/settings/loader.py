@@ -42,7 +42,7 @@ class _Cached(msgspec.Struct):
     inputs: _Inputs
     stamps: dict[str, Stamp]
     expires_at: float
-    vocabulary: Vocabulary | None  # kept while there are problems, which a newly loaded plugin may end
+    vocabulary: Vocabulary | None  # kept while a file has problems, which a newly loaded plugin may end
 
 
 class Review(msgspec.Struct, frozen=True):
@@ -161,7 +161,8 @@ class SettingsLoader:
         if len(self._cache) >= _MAX_CACHED_PROJECTS and not old:
             self._cache.clear()
         expires_at = min(expiries, default=float("inf"))
-        self._cache[root] = _Cached(settings, inputs, stamps, expires_at, vocabulary if inputs.problems else None)
+        in_doubt = any(reading.problems for reading in readings)
+        self._cache[root] = _Cached(settings, inputs, stamps, expires_at, vocabulary if in_doubt else None)
         return settings
 
     def _watched(self, root: Path | None, own_files: list[Path]) -> list[Path]:

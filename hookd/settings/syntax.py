@@ -17,7 +17,7 @@ MAX_DEPTH = 32
 MAX_VALUES = 50_000
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 
 
@@ -50,9 +50,17 @@ def parse(text: str, path: Path) -> Data:
     return data
 
 
+def without_comments(text: str) -> str:
+    return _blank(COMMENT, text)
+
+
+def strict_json(text: str) -> str:
+    return _blank(_TRAILING_COMMA, without_comments(text))
+
+
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     """Put spaces over what matches outside strings, so that lines and columns stay true."""
-    return pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def _parse_json(text: str, path: Path) -> Any:
@@ -60,7 +68,7 @@ def _parse_json(text: str, path: Path) -> Any:
         _refuse_repeats((key for key, _ in pairs), str(path))
         return dict(pairs)
 
-    bare = _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+    bare = strict_json(text)
     if not bare.strip():
         return None
     try:

@@ -1,6 +1,7 @@
 """What the user has approved of a project's own settings and plugins."""
 
 import ast
+import errno
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
@@ -50,20 +51,28 @@ def scan_plugins(root: Path) -> ProjectPlugins:
                 found.watched += map(str, inner)
                 pending += inner
             elif path.is_file():
-                with path.open("rb") as file:
-                    found.hashes[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+                found.hashes[str(path)] = ""  # if it cannot be read, it still counts as a change
+                found.hashes[str(path)] = hashlib.sha256(_content(path)).hexdigest()
         except OSError as error:
-            found.problems.append(Problem(f"cannot read this: {error.strerror}", "check its permissions", str(path)))
+            found.problems.append(Problem(f"cannot read this: {error.strerror}", "mend or remove it", str(path)))
         if len(found.watched) > MAX_PLUGIN_ENTRIES:
             cause = f"this holds over {MAX_PLUGIN_ENTRIES} files and folders, so none of it is loaded"
-            return ProjectPlugins({}, [str(top)], [Problem(cause, "install it as a package instead", str(top))])
+            return ProjectPlugins(
+                {str(top): ""}, [str(top)], [Problem(cause, "install it as a package instead", str(top))]
+            )
     return found
 
 
 def _may_hold_code(path: Path) -> bool:
     if path.is_dir():
         return path.name != "__pycache__" and not path.name.startswith(".")
-    return path.suffix == ".py" and path.is_file() and path.stat().st_size <= MAX_PLUGIN_BYTES
+    return path.suffix == ".py"
+
+
+def _content(path: Path) -> bytes:
+    if path.stat().st_size > MAX_PLUGIN_BYTES:
+        raise OSError(errno.EFBIG, f"it is over {MAX_PLUGIN_BYTES:,} bytes")
+    return path.read_bytes()
 
 
 def plugin_guards(paths: Iterable[Path]) -> dict[str, Data]:

@@ -32,6 +32,7 @@ def call(command):
         *("rm -rf x; echo 'unclosed", "if then; rm -rf x", "ls # note\nrm -rf x"),
         pytest.param("true && " * 5000 + "rm -rf x", id="too-many"),
         pytest.param("echo " + "a" * 300_000 + "; rm -rf x", id="too-long"),
+        pytest.param("a | " * 1600 + "rm x", id="too-many-pipes"),
         pytest.param("sudo " * 50 + "rm -rf x", id="too-wrapped"),
     ],
 )
@@ -47,6 +48,7 @@ def test_a_rule_sees_the_command(line, tmp_path):
         *("rm -f x", "rm -- -rf", "rmdir -rf x", "git rm -rf x", "command -v rm -rf", "sudo grep 'rm -rf x' f", ""),
         "git commit -m \"$(cat <<'E'\nDon't\nrm -rf x\nE\n)\"",
         pytest.param("echo " + "a" * 300_000, id="too-long"),
+        pytest.param("cat > a.md <<'E'\n" + "| rm -rf x | (b) |\n" * 2000 + "E", id="long-document"),
     ],
 )
 def test_text_is_not_a_command(line, tmp_path):
@@ -76,6 +78,7 @@ def test_text_is_not_a_command(line, tmp_path):
         ("Bash(./deploy.sh *)", "bash ./deploy.sh prod", True),
         ("Bash(pip install *)", "python3 -m pip install a", True),
         ("bash", "anything", True),
+        ("Bash(rm\u00a0*)", "rm x", True),
     ],
 )
 def test_patterns(rule, line, expected, tmp_path):

@@ -93,3 +93,12 @@ def test_hookd_s_own_home_is_not_a_project_s_folder(files):
     files.write(files.project, GUARD)
     settings = SettingsLoader(files.root / ".hookd").load(files.root)
     assert (settings.trust, len(settings.hooks), settings.problems) == ("none", 1, [])
+
+
+def test_plugins_too_many_or_too_large_to_check_end_trust(files, monkeypatch):
+    files.write(files.project, {})
+    files.trust()
+    monkeypatch.setattr("hookd.settings.trust.MAX_PLUGIN_BYTES", 1)
+    assert files.write(files.root / ".hookd/plugins/a.py", "large").trust == "changed"
+    monkeypatch.setattr("hookd.settings.trust.MAX_PLUGIN_ENTRIES", 1)
+    assert files.write(files.root / ".hookd/plugins/b.py", "").trust == "changed"

@@ -12,7 +12,7 @@ _BACKGROUND_SECONDS = 630
 @hookimpl(timeout=_REPLY_SECONDS)
 def reply_event(event: Event, ctx: Context) -> list[Reply] | None:
     hooks = [hook for hook in ctx.settings.hooks_for(event.name) if not hook.background]
-    if not hooks:
+    if not hooks or isinstance(event, Tick):
         return None
     from hookd_plugins.settings_hooks.lanes import answer
 

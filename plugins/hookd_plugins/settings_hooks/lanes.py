@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from hookd_plugins.settings_hooks.runners import needs_environment, run_hook
 from hookd_plugins.settings_hooks.selection import MAX_DEPTH, depth, why_not
 
 _GRACE_SECONDS = 0.5  # for a hook that has timed out to be ended, and for the answer to be put together
+_PLAIN_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
 
 Outcome = list[Reply] | HookdError
 
@@ -82,14 +84,21 @@ def _run_all(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[
         ctx.log.warning("hook chain stopped at the depth limit", depth=MAX_DEPTH, event_name=event.name)
         ctx.explain(f"no hook ran: hooks have fired hooks to the depth limit of {MAX_DEPTH}")
         return [(hook, HookdError(f"hooks have fired hooks to the depth limit of {MAX_DEPTH}")) for hook in meant]
-    # Asked for before anything runs: after a restart, this makes the event wait for its session.
-    env = ctx.env if any(map(needs_environment, meant)) else ctx.known_env or {}
+    env = _environment(meant, event, ctx)
     started = time.monotonic()
     running = [(hook, *_start(hook, event, ctx, env)) for hook in meant if _claim(hook, ctx)]
     outcomes = [(hook, _finish(future, started + timeout)) for hook, future, timeout in running]
     for hook, outcome in outcomes:
         _record(hook, outcome, ctx)
     return outcomes
+
+
+def _environment(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> Mapping[str, str]:
+    """Asked for before anything runs: after a restart, this makes an agent's event wait for its session."""
+    has_agent = event.session_id and event.name != "voice_transcript"
+    if has_agent and any(map(needs_environment, hooks)):
+        return ctx.env
+    return ctx.known_env or {"HOME": str(Path.home()), "PATH": _PLAIN_PATH}
 
 
 def _claim(hook: SettingsHook, ctx: Context) -> bool:

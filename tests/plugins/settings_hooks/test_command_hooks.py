@@ -150,11 +150,19 @@ def test_only_guards_run_while_recording_is_off(hookd, hooked, bash):
 
 
 def test_hooks_run_for_ticks_and_emitted_events(hookd, hooked):
-    hooked("tick", "touch ticked")
+    hooked("tick", "echo >> ticked")
     hookd.send("session_start")
     hookd.tick()
     hooked("my_event", "echo >> emitted")
     hookd.ctx.emit("my_event")
     hookd.drain()
-    assert (hookd.project / "ticked").exists()
+    assert (hookd.project / "ticked").read_text() == "\n"
     assert (hookd.project / "emitted").read_text() == "\n"
+
+
+def test_an_agent_that_answers_as_the_model_fires_only_its_tool_guards(hookd, hooked, bash):
+    hookd.env["HOOKD_MODEL_CALL"] = "1"
+    hooked("UserPromptSubmit", BLOCK, {"type": "prompt", "prompt": "?", "failClosed": True}, model={"command": "false"})
+    assert hookd.send("prompt_submit").decision is None
+    hooked("PreToolUse", BLOCK)
+    assert bash().decision == "deny"

@@ -1,0 +1,60 @@
+"""What permission rules, and settings with nothing in them, add to a tool call, in CPU time."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+from hookd import PreToolUse
+from hookd.harness import Harness
+from hookd_plugins import permissions, settings_hooks
+
+TARGET_MICROSECONDS = 1000
+CALLS = {
+    "one command": ("Bash", "command", "git log -n {}"),
+    "four commands": ("Bash", "command", "cd src && git status --short | grep -v test > /dev/null; cat app/{}.py"),
+    "file edit": ("Edit", "file_path", "src/app/{}.py"),
+}
+
+
+def rules(count):
+    shapes = (
+        "Bash(tool{} *)",
+        "Bash(git sub{} --force *)",
+        "Bash(npm run task{}:*)",
+        "Read(./keys{}/**)",
+        "Edit(*.e{})",
+    )
+    made = [shapes[number % len(shapes)].format(number) for number in range(count)]
+    return {"permissions": {"deny": made[0::3], "ask": made[1::3], "allow": made[2::3]}}
+
+
+def microseconds(harness, events):
+    """The best of five rounds. No rule matches, so every one is tried, and no two calls are alike."""
+    ctx, best = harness.ctx, float("inf")
+    for _ in range(5):
+        began = time.thread_time()
+        for event in events:
+            assert permissions.reply_pre_tool_use(event, ctx) is settings_hooks.reply_event(event, ctx) is None
+        best = min(best, (time.thread_time() - began) / len(events) * 1e6)
+    return best
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    repeats = 50 if parser.parse_args().quick else 500
+    with tempfile.TemporaryDirectory() as scratch:
+        harness = Harness(Path(scratch).resolve())
+        for name, (tool, key, text) in CALLS.items():
+            inputs = ({key: text.format(number)} for number in range(repeats))
+            events = [PreToolUse(tool_name=tool, tool_input=given, cwd=str(harness.project)) for given in inputs]
+            for count in (0, 100):
+                harness.configure(rules(count))
+                took = microseconds(harness, events)
+                print(f"{name:<13} {count:>3} rules: {took:5.0f} us, {took / TARGET_MICROSECONDS:.2f}x the 1 ms target")
+        harness.close()
+
+
+if __name__ == "__main__":
+    main()

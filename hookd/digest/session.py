@@ -46,7 +46,7 @@ class SessionDigest:
         builder = TurnBuilder(ctx)
         for logged in _events(ctx, session_id, after):
             builder.add(logged.seq, logged.event)
-        return cls([turn for turn in builder.turns if turn.prompt or turn.response or turn.steps])
+        return cls([turn for turn in builder.turns if not turn.is_empty])
 
     @property
     def steps(self) -> list[Step]:

@@ -73,6 +73,11 @@ class Turn:
         return topic_words(self.prompt)
 
     @property
+    def is_empty(self) -> bool:
+        """A slash command that nothing came of was for the host, and no request."""
+        return not (self.response or self.steps or self.error or self.todo) and self.prompt[:1] in ("", "/")
+
+    @property
     def request(self) -> str:
         """The prompt's start, on one line."""
         return excerpt(self.prompt)
@@ -114,7 +119,7 @@ class TurnBuilder:
             self._begin(seq, event, prompt)
 
     def _add_end(self, seq: int, event: TurnEnd | TurnFailure) -> None:
-        prompt = _kept(event.prompt)
+        prompt = "" if isinstance(event, TurnEnd) and event.continued else _kept(event.prompt)
         error = telling_line(f"{event.error}\n{event.response}") or "error" if isinstance(event, TurnFailure) else ""
         response = "" if error else _kept(event.response)
         turn = self.turns[-1] if self.turns else None

@@ -1,3 +1,4 @@
+import json
 import subprocess
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -48,12 +49,13 @@ def test_no_other_start_gets_a_brief(first, source):
     assert not first.ask("continue")
 
 
-def test_gemini_gets_it_with_the_prompt_after(hookd):
+def test_gemini_gets_it_with_the_prompt_or_tool_result_after(hookd, tmp_path):
     hookd.load("compaction")
+    chat = tmp_path / "chat.jsonl"
 
     def send(name, **fields):
         payload = {"hook_event_name": name, "session_id": "g", "cwd": str(hookd.project), **fields}
-        return str(hookd.send_payload("gemini", payload))
+        return str(hookd.send_payload("gemini", payload | {"transcript_path": str(chat)}))
 
     send("SessionStart", source="startup")
     send("BeforeAgent", prompt="Add coupons to the cart.")
@@ -61,6 +63,11 @@ def test_gemini_gets_it_with_the_prompt_after(hookd):
     assert "Task:" not in send("BeforeAgent", prompt="And gift cards.")
     send("PreCompress", trigger="manual")
     assert "Task: Add coupons to the cart." in send("BeforeAgent", prompt="Next.")
+
+    snapshot = {"type": "user", "content": [{"text": "<state_snapshot>Work.</state_snapshot>"}]}
+    chat.write_text(json.dumps({"$set": {"messages": [snapshot]}}) + "\n")
+    results = [send("AfterTool", tool_name="run_shell_command", tool_input={"command": "ls"}) for _ in range(2)]
+    assert ["Task: Add coupons" in result for result in results] == [True, False]
 
 
 def test_the_brief_of_a_long_session_fits_every_host(first):

@@ -93,6 +93,7 @@ def test_an_empty_session_writes_nothing(hookd):
     session = Session(hookd)
     session.send("session_start")
     session.ask("hello")
+    session.ask("/mem list")
     session.send("prompt_submit", prompt="Task finished: build", from_user=False)
     session.ends()
     assert commits(hookd) == []

@@ -1,7 +1,7 @@
 """The trained model: a linear model over n-grams plus one convolution over word vectors. See training/mood/."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,8 @@ class Classifier:
         self._arrays = dict(arrays)
         self._moods: list[str] = arrays["moods"].tolist()
         self._pieces = {piece: row for row, piece in enumerate(arrays["pieces"].tobytes().decode().split("\n"))}
-        self._filters = arrays["filters"] * arrays["filter_step"]
+        self._filters = (arrays["filters"] * arrays["filter_step"]).astype(np.float32)
+        self._vector = lru_cache(2048)(partial(word_vector, pieces=self._pieces, vectors=arrays["vectors"]))
 
     def detect(self, text: str) -> str:
         """One head judges conversation and one talk about work, which is terser; a third says which this is."""
@@ -58,9 +59,7 @@ class Classifier:
         arrays = self._arrays
         buckets, values = ngram_values(words, arrays["rarity"])
         linear = values @ arrays["ngrams"][buckets] * arrays["ngram_step"]
-        rows = np.stack([word_vector(word, self._pieces, arrays["vectors"]) for word in words])
-        # Not `@`: BLAS would start a thread for each core, which then spin beside the agent.
-        responses = np.einsum("wd,df->wf", windows(rows), self._filters)
+        responses = windows(np.stack([self._vector(word) for word in words])) @ self._filters
         pooled = np.maximum(responses.max(axis=0) + arrays["filter_bias"], 0)
         total: Array = linear + pooled @ arrays["output"] + arrays["bias"]
         return total

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from hookd import BudgetSpent, Context, redact, strip_injected
+from hookd import Context, strip_injected
 
 # What was pasted is not the user's voice: code, quotations, stack traces and log lines.
 _PASTED = re.compile(
@@ -30,8 +30,10 @@ class _Answer(msgspec.Struct):
 def detect(ctx: Context, text: str) -> str:
     own = _PASTED.sub(" ", strip_injected(text).strip()).strip()
     if own and ctx.settings.read("mood", MoodSettings).use_model and ctx.model:
+        from hookd import BudgetSpent
+
         try:
-            return ctx.model.complete_json(redact(own)[:4000], _Answer, system=_INSTRUCTION).mood
+            return ctx.model.complete_json(own, _Answer, system=_INSTRUCTION).mood
         except BudgetSpent:
             pass
     from hookd_plugins.mood.classifier import shipped_classifier

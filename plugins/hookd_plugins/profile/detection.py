@@ -5,7 +5,7 @@ from datetime import date
 
 import msgspec
 
-from hookd import BudgetSpent, Context, redact, strip_injected
+from hookd import Context, redact, strip_injected
 from hookd_plugins.profile.facts import Finding, words_of
 from hookd_plugins.profile.grammar import find_claims
 from hookd_plugins.profile.settings import settings_of
@@ -43,8 +43,10 @@ def detect(ctx: Context, text: str, today: date) -> list[Finding]:
     found = by_grammar(text, today)
     if not (settings_of(ctx).use_model and ctx.model and _FIRST_PERSON.search(text)):
         return found
+    from hookd import BudgetSpent
+
     try:
-        answer = ctx.model.complete_json(redact(text)[:4000], _Answer, system=_INSTRUCTION)
+        answer = ctx.model.complete_json(text, _Answer, system=_INSTRUCTION)
     except BudgetSpent:
         return found
     said, kinds_found = set(words_of(text)), {finding.kind for finding in found}

@@ -41,6 +41,7 @@ _AUDIO_HEAD = re.compile(
 )
 _OTHER_DOCUMENT = re.compile(r"\s*+(?:%PDF|\{\\rtf|<\?xml|<!doctype|<html)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")  # whisper.cpp colours words by confidence
 _FORMATS = "hookd reads plain text (.txt), WebVTT, SRT, Whisper's JSON and JSON Lines"
 
 
@@ -100,6 +101,7 @@ def _text_of(path: Path) -> str:
 def parse(text: str, path: Path) -> tuple[list[Cue], list[int]]:
     """The content decides the format, since people rename files; the suffix only tells prose from other text."""
     suffix = path.suffix.lower()
+    text = _COLOUR.sub("", text).replace("\xa0", " ")
     if not text.strip():
         return [], []
     if _CONTROL.search(text, 0, 4096) or _OTHER_DOCUMENT.match(text):

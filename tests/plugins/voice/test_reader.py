@@ -18,6 +18,7 @@ FORMATS = {
     "wrapped.txt": "I live in New\nYork & love it.\nMy name is Zoë.",
     "stamped.txt": "[00:00.000 --> 00:02.000]  I live in New\n[00:02.000 --> 00:04.000]  York & love it.\n"
     "[00:04.000 --> 00:05.000]  My name is Zoë.\n",
+    "coloured.txt": "\x1b[38;5;71mI live in New York & love it.\x1b[0m\nMy name is\xa0Zoë.\n",
     "chat.txt": "User: I live in New York & love it.\nUser: My name is Zoë.\n",
     "otter.txt": "Zoë Hart  0:01\nI live in New York & love it.\n\nZoë Hart  0:09\nMy name is Zoë.\n",
     "whisper.tsv": "start\tend\ttext\n0\t2000\tI live in New\n2000\t4000\tYork & love it.\n"

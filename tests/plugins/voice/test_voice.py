@@ -158,6 +158,10 @@ def test_the_installed_command_and_the_daemon_read_transcripts(live):
     live.cli("start")
     write(live.home / "inbox" / "b.srt", "1\n00:00:01,000 --> 00:00:02,000\nI live in Oslo.\n")
     until(lambda: [fact["value"] for fact in live.json("profile", "show")] == ["Oslo", "jazz"])
+    live.cli("profile", "forget", live.json("profile", "show")[0]["id"])
+    live.cli("replay", "--plugin", "profile")
+    live.wait()
+    assert [fact["value"] for fact in live.json("profile", "show")] == ["jazz"]
 
 
 def test_the_manuals_examples(hookd):

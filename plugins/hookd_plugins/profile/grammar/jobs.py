@@ -96,6 +96,8 @@ def _title_end(sentence: Sentence, start: int, sure: bool) -> int:
     if not heads:
         return min(limit, start + 3) if sure and limit > start else 0
     end = heads[-1] + 1
+    if sentence[start + 1] == "'s" and sentence[start] in listed("names"):
+        return 0  # "Sam's manager"
     if {sentence[at] for at in range(start, end - 1)} & listed("not_jobs") and sentence[end - 1] not in _ALWAYS_JOBS:
         return 0
     if end < limit and (sentence[end] in listed("software") or sentence[end] in _NOT_AFTER_A_TITLE):

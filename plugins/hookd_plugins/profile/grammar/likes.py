@@ -27,6 +27,8 @@ _IS_FAVOURITE = cue(
     r"(?:is|are) (?:one of )?my (?:all time |absolute )?(?:favorites?|passion|hobby|go-to|thing|jam)"
     r"|(?:is|are) (?:the best|great|awesome|amazing) (?:, )?i love (?:it|them)"
 )
+_PREFERS_THAT = cue(r"i prefer(?= not to (?!say ))|i (?:prefer|like) it(?: better)? when(?: you)?")
+_CLAUSE_ENDS = one_of(", ; and but so because i please") | {""}
 _ASKED_THEN_LOVED = cue(r"do you (?:like|enjoy)(?= (?:[^ ]+ ){1,4}i (?:love (?:it|them)|do|sure do) (?!not ))")
 _KIND_OF_PERSON = cue(
     r"i am (?:more of )?an? (?:big |huge |avid )?(?P<thing>(?:[^ ]+ ){1,2}?)(?:fan|lover|person|buff|enthusiast)"
@@ -46,6 +48,7 @@ _LIGHT_VERBS = one_of(
 )
 _EMPTY_ALONE = one_of("doing trying having getting going making using seeing keep make use see try go take people")
 _LINKS = one_of("to the a an with in on at out up for my of")
+_JOINERS = one_of("and , or especially")
 _AUXILIARIES = one_of("is are was has will would can")
 
 
@@ -69,6 +72,10 @@ def find_preferences(sentence: Sentence) -> Iterator[Claim]:
             claim(first, *span, f"favourite {topic}" if named else "likes")
             for span in _things(sentence, after, general=True)
         )
+    for first, after, _ in sentence.find(_PREFERS_THAT):
+        ends = (at for at in range(after, after + 8) if sentence[at] in _CLAUSE_ENDS)
+        if (end := next(ends, after + 8)) > after + 1:
+            yield claim(first, after, end, "prefers")
     for first, after, _ in sentence.find(_ASKED_THEN_LOVED):
         yield from (claim(first, *span) for span in _things(sentence, after))
     for end, _, _ in sentence.find(_IS_FAVOURITE):
@@ -139,6 +146,6 @@ def _things(sentence: Sentence, after: int, general: bool = False) -> Iterator[t
         if sentence.plain(start, end) in _EMPTY_ALONE:
             return
         yield start, end
-        if sentence[end] not in ("and", ",", "or") or sentence[end + 1] in one_of("my love enjoy hate live work"):
+        if sentence[end] not in _JOINERS or sentence[end + 1] in one_of("my love enjoy hate live work"):
             return
-        after = sentence.skip(end, {"and", ",", "or"})
+        after = sentence.skip(end, _JOINERS)

@@ -61,6 +61,8 @@ def find_names(sentence: Sentence) -> Iterator[Claim]:
 
     for first, after, match in sentence.find(_MY_NAME):
         start, stated = sentence.skip(after, _TITLES | {",", ":"}), match[0].endswith(("is ", "'s "))
+        start += 2 if sentence[start] == "not" and sentence.plain(start + 2, start + 4) == "it is" else 0
+        start += 2 if sentence.plain(start, start + 2) == "it is" else 0  # "my name is, um, it's Carlos"
         word, part = sentence[start], (match["part"] or "").strip()
         if match[0].startswith("name") and first > 1:
             continue
@@ -133,6 +135,13 @@ def _relationship(sentence: Sentence, first: int, at: int) -> Iterator[Claim]:
         return  # "my child process"
     if start == at and (sentence[at] == "lead" or (sentence[at] in ("friend", "buddy") and not sentence[end])):
         return  # a sales lead; "thanks, my friend"
+    if sentence[at - 1] in ("old", "former", "previous") and sentence[at] in (
+        "boss",
+        "manager",
+        "colleague",
+        "coworker",
+    ):
+        return
     relation = sentence.said(start, end)
     name_at = sentence.skip(end, _NAMED, most=5)
     between = sentence.plain(end, name_at)

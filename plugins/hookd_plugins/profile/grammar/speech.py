@@ -1,6 +1,7 @@
 """Turns speech into plain words for the grammar: contractions spelt out, fillers and stutters gone."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -61,7 +62,9 @@ class Sentence:
         return " ".join(word.plain for word in self.words[max(start, 0) : max(end, 0)])
 
     def said(self, start: int, end: int) -> str:
-        return " ".join(word.said for word in self.words[start:end] if word.said).replace(" ,", ",")
+        return (
+            " ".join(word.said for word in self.words[start:end] if word.said).replace(" ,", ",").replace(" 's", "'s")
+        )
 
     def is_capitalised(self, index: int) -> bool:
         return self._cased and index > 0 and is_content(self[index]) and self.words[index].said[:1].isupper()
@@ -102,7 +105,7 @@ def cue(pattern: str) -> re.Pattern[str]:
 
 def sentences(text: str) -> Iterator[Sentence]:
     """Quotations, code and [sound effects] are left out: they are not the speaker's own statement."""
-    for part in _SENTENCE_END.split(_QUOTED.sub(" ; ", text.replace("’", "'"))):
+    for part in _SENTENCE_END.split(_QUOTED.sub(" ; ", unicodedata.normalize("NFC", text).replace("’", "'"))):
         if words := _tidy([word for token in _TOKEN.findall(part) for word in _spell_out(token)]):
             yield Sentence(words)
 

@@ -9,16 +9,13 @@ from typing import Any
 
 from hookd.disk import read_text
 from hookd.errors import HookdError
+from hookd.jsonc import plain_json
 
 Data = dict[str, Any]
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 50_000
-
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 
 
 def is_yaml(path: Path) -> bool:
@@ -50,25 +47,12 @@ def parse(text: str, path: Path) -> Data:
     return data
 
 
-def without_comments(text: str) -> str:
-    return _blank(COMMENT, text)
-
-
-def strict_json(text: str) -> str:
-    return _blank(_TRAILING_COMMA, without_comments(text))
-
-
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Put spaces over what matches outside strings, so that lines and columns stay true."""
-    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
-
-
 def _parse_json(text: str, path: Path) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> Data:
         _refuse_repeats((key for key, _ in pairs), str(path))
         return dict(pairs)
 
-    bare = strict_json(text)
+    bare = plain_json(text)
     if not bare.strip():
         return None
     try:

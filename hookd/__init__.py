@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         truncate_tool_results,
     )
     from hookd.context import Context
-    from hookd.database import Database, open_database
+    from hookd.database import Database
     from hookd.digest import CommandLine, SessionDigest, topic_words
     from hookd.disk import decode_text, read_text, write_atomically
     from hookd.erasure import Erasure
@@ -115,7 +115,6 @@ __all__ = [
     "estimate_tokens",
     "hookimpl",
     "needs_compaction",
-    "open_database",
     "post_json",
     "print_json",
     "printable",
@@ -142,7 +141,7 @@ _NAMES_BY_MODULE = {
         "truncate_tool_results",
     ),
     "context": ("Context",),
-    "database": ("Database", "open_database"),
+    "database": ("Database",),
     "digest": ("CommandLine", "SessionDigest", "topic_words"),
     "disk": ("decode_text", "read_text", "write_atomically"),
     "erasure": ("Erasure",),

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hookd import HookdError, open_database
+from hookd import HookdError
+from hookd.database import open_database
 from hookd.state import State, StateFile
 
 

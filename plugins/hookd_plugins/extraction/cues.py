@@ -50,6 +50,7 @@ _HEDGE = _any_of(
 _COMPLAINT = _any_of(
     r"\b(?:even (?:when|after|with|though)|still|but (?:we|it|they) (?:don't|doesn't|isn't|aren't))\b",
     r"\b(?:not working|broken|crash(?:es|ed|ing)|hangs|(?:is|are|keeps) failing|the (?:bug|problem|issue) is)\b",
+    r"\b(?:always (?:fails|times out|freezes|breaks|throws|errors)|never (?:works|loads|finishes|shows|responds))\b",
 )
 _REFUSAL = r"(?:(?:no+|nope|nah|wrong|actually|again|wait)\b[,.!:]* (?:- )?)?"
 _LEAD = rf"{_REFUSAL}(?:(?:in|for) (?:this|our) (?:repo|project|codebase|team)\w*,? )?(?:please )?"
@@ -66,7 +67,8 @@ _RULE = _any_of(
 _PLAIN = _any_of(
     rf"^{_REFUSAL}(?:stop (?:\w+ing|with)|no more|don'?t|do not|avoid|prefer|every|each|all) ",
     r"^(?:no+|nope|nah|wrong|actually|that's (?:wrong|not))\b",
-    r"\b(?:always|never|whenever|every time|any ?time|everywhere|decided|supposed to|by design|on purpose|must)\b",
+    r"\b(?:always|never)\b(?! mind| \w+[^s\W]s\b)",
+    r"\b(?:whenever|every time|any ?time|everywhere|decided|supposed to|by design|on purpose|must)\b",
     r"\bi(?:'d| would)? (?:really |much )?(?:prefer|rather|like|hate|dislike|don'?t (?:like|want)|can'?t stand)\b",
     r"\bwe(?:'re| are|'ll| will)? (?:only |all )?(?:use|using|don'?t|do not|aren't|won't|not|keep|go(?:ing)? with)\b",
     r"\blet'?s (?:go with|use|stick|standardi[sz]e|not)\b|\b(?:sticking with|no longer|we (?:moved|switched))\b",

@@ -15,13 +15,18 @@ again please just one ones option approach way thing things first second third l
 now then instead fine good better think actually sure yeah what how all any stop doing have has
 """
 _EMPTY_WORDS = frozenset(_EMPTY.split())
+_ITEM_LABEL = re.compile(
+    r"#\d{1,2}\b|\b(?:on|item|point|step|number) [A-Z]{0,3}\d{1,2}(?=[.,:!]|$)"
+)  # of a list long gone
 _POINTS_BACK = re.compile(
-    r"(?:it(?:'?s)?|they(?:'re)?|that's|those|these|otherwise|because|instead,|same|which)\b"
+    r"(?:it(?:'?s)?|they(?:'re)?|that's|those|these|otherwise|because|instead(?! of)|same|which)\b"
     r"|(?:that|this) (?:is|was|should|will|would|needs|has|means|way|one|goes|belongs)\b"
     r"|(?:\S+ ){0,4}?(?:it|them|(?:that|this|those)(?=[,.!]|$| (?:again|in|to|as|for|by|on|up|anymore)\b))(?![\w'])",
     re.IGNORECASE,
 )
-_REASON = re.compile(r"(?:because|otherwise|that way|the reason|this is because|since)\b", re.IGNORECASE)
+_REASON = re.compile(
+    r"(?:(?:be)?cause|otherwise|instead(?! of)|that way|the reason|this is because|since)\b", re.IGNORECASE
+)
 _CHOICE = re.compile(r"\b(?:which|what|where|how (?:should|do|many|long|often)|or|prefer)\b", re.IGNORECASE)
 _ABOUT_THE_SESSION = re.compile(
     r"\b(?:next|first|now|else|start|proceed|continue|go ahead|commit|push|help|work on|do you think|see|happen\w*)\b",
@@ -35,7 +40,8 @@ _OPTION = re.compile(r"^[ \t*#-]{0,8}(?:option )?([1-9a-d])[.):][ *]{1,4}(.+)", 
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text.lower()) if word not in _EMPTY_WORDS]
+    words = _WORD.findall(_ITEM_LABEL.sub("", text).lower())
+    return [word for word in words if word not in _EMPTY_WORDS]
 
 
 def points_back(sentence: str) -> bool:

@@ -143,6 +143,9 @@ def _written(ctx: Context, utterances: Iterable[Utterance], progress: _Progress)
             is_reported = whole in logged or (utterance.via == "prompt" and progress.reports_prompts)
             if progress.in_logged_turn and not is_reported:
                 added.append(utterance)
+                if utterance.via in ("mid_turn", "refusal"):  # Gemini CLI writes these again, under new ids
+                    logged.add(whole)
+                    progress.prompts.append(whole)
     except HookdError as error:
         ctx.state.project["problem"] = msgspec.structs.replace(error.problem, warning=True)
         ctx.log.warning("a transcript could not be read", path=error.problem.where, cause=error.problem.cause)

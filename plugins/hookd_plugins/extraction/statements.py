@@ -10,22 +10,23 @@ from .sentences import Sentence, split_sentences
 
 KEEP = 0.75  # the probability from which a sentence is a candidate
 KEEP_IF_PLAIN = 0.68  # the same, for one that has the form of a rule
-ACTIVE_IF_PLAIN = 0.85  # from which such a one is active
+ACTIVE_IF_PLAIN = 0.83  # from which such a one is active
 ACTIVE_IF_DECIDED = 0.97  # from which any other decision is
 MAX_STATEMENTS = 12
 MAX_SENTENCE = 600  # characters, unless the user asks for it to be remembered
 LONG_MESSAGE = 15  # sentences; a longer message is a brief for one task, or a paste
 _SHORT_RULE = 18  # words
+_SHORT_ENTRY = 5
 _LISTED = 0.1  # enough for an entry under a line such as "Our conventions:"
 _ASSISTANT_KEEP = 0.3  # its wording has passed a stricter test by then
 _MAX_FROM_ASSISTANT = 2
 _RULE_TYPES = ("preference", "pattern", "correction")
 
 _REACTION = re.compile(
-    r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|yes|yeah|yep|yup|sure|agreed|right|fine|actually"
-    r"|honestly|(?:that's|that is|you're) (?:wrong|not right|incorrect)|not quite|heads up|for the record"
+    r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|y|yes|yeah|yep|yup|sure|agreed|right|fine"
+    r"|actually|honestly|(?:that's|that is|you're) (?:wrong|not right|not true|incorrect)|not quite|heads up|for the record"
     r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
-    r"|(?:actually|yeah|nope|nah) )+",
+    r"|(?:actually|honestly|yeah|nope|nah) )+",
     re.IGNORECASE,
 )
 _REMEMBER_IT = re.compile(r"(?:please )?remember (?:that|this|it)[.!]*", re.IGNORECASE)
@@ -61,7 +62,7 @@ def from_user(
 ) -> list[Statement]:
     """What lasts of a message, typed after the assistant's `response` or to turn down the tool call `refused`."""
     classifier = classifier or shipped_classifier()
-    sentences = split_sentences(message)
+    sentences = _with_lists_joined(split_sentences(message))
     found: list[Statement] = []
     before: Sentence | None = None
     before_was_kept = False
@@ -101,6 +102,22 @@ def from_assistant(response: str) -> list[Statement]:
     return list(found.values())[:_MAX_FROM_ASSISTANT]
 
 
+def _with_lists_joined(sentences: list[Sentence]) -> list[Sentence]:
+    """Make one sentence of "Never commit these:" and its short entries, which mean nothing apart."""
+    joined: list[Sentence] = []
+    opening = ""
+    for sentence in sentences:
+        is_entry = bool(opening) and sentence.lead_in.endswith(opening) and len(sentence.text.split()) <= _SHORT_ENTRY
+        if is_entry:
+            last = joined.pop()
+            joined.append(last._replace(text=f"{last.text}{'' if last.text == opening else ','} {sentence.text}"))
+            continue
+        joined.append(sentence)
+        lists_rules = _RULE_LIST.search(sentence.text) or cues.asked_to_remember(sentence.text) == ""
+        opening = sentence.text if sentence.text.endswith(":") and not lists_rules else ""
+    return joined
+
+
 def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) -> Statement | None:
     if (wanted := cues.asked_to_remember(sentence.text)) is not None:
         has_words = bool(re.search(r"\w", wanted))
@@ -111,8 +128,8 @@ def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) ->
     verdict = classifier.judge(text)
     if cues.is_foreign_rule(text):
         return Statement(text, "preference", not in_long_message)
-    if text.endswith(":") and _RULE_LIST.search(text):
-        return None
+    if text.endswith(":") and (_RULE_LIST.search(text) or not cues.is_explicit_rule(text)):
+        return None  # what it introduces was pasted, or is judged by itself
     if cues.asked_to_remember(sentence.lead_in) is not None:
         return Statement(_tidy(text), verdict.type, True, requested=True)
     is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= _LISTED)
@@ -152,7 +169,8 @@ def _standing_alone(statement: Statement, before: Sentence | None, response: str
     ):
         return statement
     if before and (not is_bare_choice or references.points_back(text)):
-        return msgspec.structs.replace(statement, text=references.with_context(text, "about", _tidy(before.text)))
+        is_sure = statement.active and cues.is_explicit_rule(text)  # the link itself is a guess
+        return Statement(references.with_context(text, "about", _tidy(before.text)), statement.type, is_sure)
     if refused:
         return msgspec.structs.replace(statement, text=references.with_context(text, "on refusing", refused))
     if question := references.closing_question(response):

@@ -77,6 +77,18 @@ def test_each_prompt_that_reinforced_it_is_erased(hookd, learnt):
     assert places_holding(hookd.home, "heron") == []
 
 
+def test_a_repeat_that_was_merged_into_it_goes_too_and_what_it_superseded_stays(hookd):
+    hookd.load("memory")
+    said = ("Always use pnpm for the walrus app", "For the walrus app, always use pnpm", "Always use npm")
+    kept, *replaced = hookd.ctx.memory.add_many(said)
+    with hookd.ctx.memory.change("Dream") as change:
+        for old in replaced:
+            change.retire(old.id, "replaced", kept.id)
+    purge(hookd, kept.id)
+    assert places_holding(hookd.home, "walrus") == []
+    assert texts(hookd.ctx.memory.list(archive=True)) == ["Always use npm"]
+
+
 def test_other_memories_from_the_same_prompt_stay_whole(hookd):
     hookd.load("memory")
     keep = "Every migration in this project needs a rollback script and a test"

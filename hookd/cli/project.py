@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hookd.cli.common import print_json, printable, with_context
+from hookd.cli.common import json_option, print_json, printable, with_context
 from hookd.context import Context
 from hookd.errors import HookdError
 from hookd.projects import Project
@@ -19,7 +19,7 @@ def project() -> None:
 
 
 @project.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @with_context
 def list_projects(ctx: Context, as_json: bool) -> None:
     """List the projects that hookd knows."""

@@ -19,7 +19,7 @@ from hookd.store.files import Files
 from hookd.store.layers import Layer, archived_from, read_layers
 from hookd.store.records import Memory, derived_id
 
-MAX_MEMORY_BYTES = 2**20
+MAX_MEMORY_BYTES = 2**20  # for manual files too, which a cloned repository can bring
 MAX_LIST_BYTES = 16 * 2**20
 
 _WORTH_CACHING = 50  # files parsed; fewer take less time than the cache does to write
@@ -164,7 +164,7 @@ class Catalog:
                 raise HookdError(f"this link leads out of {root}, and is not followed", "copy the file", str(file))
             if not stat.S_ISREG(found.st_mode) and not file.is_file():
                 return Reading(seen, layer)
-            is_list = is_manual or layer or layout.is_monthly_archive(path)
+            is_list = layer or layout.is_monthly_archive(path)
             content = read_text(file, MAX_LIST_BYTES if is_list else MAX_MEMORY_BYTES)
             if "\0" in content:
                 raise HookdError("the file is not text", "save it as UTF-8, or move it away", str(file))

@@ -13,8 +13,8 @@ from hookd.redaction import redact
 from hookd.store import values
 from hookd.store.records import Memory, derived_id, slug_of, title_of
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*)|$)")
-_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*)|$)")
+_BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] )?(`{3,}+(?!.*`)|~{3,})")
 _RULE = re.compile(r" {0,3}(?:(?:-[ \t]*+){3,}|(?:\*[ \t]*+){3,}|(?:_[ \t]*+){3,}|={3,}[ \t]*)$")
 _YAML_KEY = re.compile(r"[\w-]+:")

@@ -18,7 +18,7 @@ _START = r"(?!(?:null|Null|NULL)\b)\w"
 _TEXT = rf"{_START}(?:[\w!-\"$-9;-~…]|:(?=\w)| +(?=[\w(]))*+"
 _ITEM = rf"{_START}[\w./-]*+"
 _PLAIN_LINE = re.compile(rf"({_START}[\w-]{{0,99}}): (?:({_TEXT})|\[((?:{_ITEM}(?:, {_ITEM})*+)?)\])")
-_INDENTING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_ODD_SPACING = re.compile(r"^[\t\xa0 ]+|(?<=[:-])\xa0", re.MULTILINE)  # tabs, and spaces pasted from a web page
 
 
 class _Loader(SafeLoader):  # type: ignore[misc,valid-type]
@@ -106,7 +106,7 @@ def _reads_as_text(text: str) -> bool:
 
 
 def _read_yaml(source: str, where: str) -> list[Field]:
-    source = _INDENTING_TABS.sub(lambda tabs: "  " * len(tabs[0]), source)
+    source = _ODD_SPACING.sub(lambda found: found[0].replace("\t", "  ").replace("\xa0", " "), source)
     try:
         _check_size(source, where)
         root = yaml.compose(source, _Loader)

@@ -7,7 +7,6 @@ import contextlib
 import threading
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from hookd.errors import HookdError, Problem
@@ -287,25 +286,20 @@ class Memories:
         )
 
     def _purge(self, id: str) -> Memory:
+        from hookd.store import purging
+
         if self._erase is None:
             raise HookdError("this store cannot reach the rest of hookd's files", "run `hookd memory forget --purge`")
         self._record_hand_edits()
         present = self._present(id)
         wordings = [*([present] if present else []), *(version.memory for version in self._versions(id))]
         memory = wordings[0]
-        store = self._store(memory.is_global)
-        with store.change(f"Purge memory {memory.id}") as change:
+        wordings += purging.merged_into(memory, self.list(archive=True))
+        with self._store(memory.is_global).change(f"Purge memory {memory.id}") as change:
             if present:
                 change.forget(memory.id)
-            change.bury(
-                *{
-                    fingerprint(old.text): Tombstone(fingerprint(old.text), memory.id, datetime.now(UTC))
-                    for old in wordings
-                }.values()
-            )
-        sources = [s for each in self._stores() for s in ledgers.read_sources(each._files.read(layout.LEARNED))]
-        events = [*(old.event_id for old in wordings), *(s.event_id for s in sources if s.memory_id == memory.id)]
-        self._erase([*dict.fromkeys(old.text for old in wordings)], [*filter(None, dict.fromkeys(events))])
+            change.bury(*purging.tombstones_for(wordings))
+        self._erase(*purging.texts_and_events(wordings, [store._files for store in self._stores()]))
         return memory
 
     def _record_hand_edits(self) -> None:

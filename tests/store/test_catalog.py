@@ -16,6 +16,7 @@ ODD = {
     "plain tags": CLEAN.replace("[api, rest]", "api, rest").encode(),
     "bare date": CLEAN.replace("T00:00:00Z", "").encode(),
     "letter case": CLEAN.replace("type: decision", "Type: DECISION").replace("tags", "TAGS").encode(),
+    "pasted spaces": CLEAN.replace(": ", ":\xa0").encode(),
     "blank lines": ("\n\n" + CLEAN.replace("\n", "  \n\n")).encode(),
 }
 

@@ -38,6 +38,7 @@ class Host(ABC):
     tool_names: ClassVar[Mapping[str, str]] = {}  # the host's name -> Claude Code's
 
     inferred_events: ClassVar[tuple[str, ...]] = ()  # events that the host lacks and the adapter works out
+    follows_imports: ClassVar[bool] = False  # `@path` in an instruction file pulls that file in
 
     @abstractmethod
     def parse(self, payload: Json, env: Mapping[str, str], memo: Json) -> list[Event]:

@@ -1,5 +1,6 @@
 """Codex CLI."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from hookd.events import Event, PostToolUse, PreToolUse, PromptSubmit, ToolFailure
+from hookd.events import Event, PostToolUse, PreToolUse, PromptSubmit, ToolEvent, ToolFailure
 from hookd.hosts.base import CONTEXT_LIMIT, Abilities
 from hookd.hosts.dialect import CLAUDE_EVENTS, INFORM, INFORM_OR_DENY, KEEP_GOING, DialectHost, recast
 from hookd.hosts.folders import codex_folder, named_folders
 from hookd.hosts.lines import first_row, read_tail
-from hookd.hosts.tools import CODEX_TOOLS, claude_names
+from hookd.hosts.patch import patch_in_command
+from hookd.hosts.tools import CODEX_TOOLS, claude_names, normalise_call
 from hookd.hosts.typed import is_generated
 from hookd.hosts.values import Json, as_object, as_text, decode_object
 from hookd.reply import Reply
@@ -58,13 +60,15 @@ class Codex(DialectHost):
     def refine(self, event: Event, memo: Json) -> list[Event]:
         if isinstance(event, PromptSubmit) and (event.agent_id or is_generated(event.prompt)):
             return [replace(event, from_user=False)]
+        if isinstance(event, ToolEvent) and event.tool_name == "Bash":
+            event = _as_edit(event)
         if isinstance(event, PostToolUse) and (code := _exit_code(event)):
             return [recast(event, ToolFailure, error=f"Exit code {code}\n{event.tool_output}".rstrip())]
         return [event]
 
     def abilities(self, event: Event) -> Abilities:
         able = super().abilities(event)
-        if isinstance(event, PreToolUse) and event.raw.get("tool_name") in tuple(CODEX_TOOLS):
+        if isinstance(event, PreToolUse) and event.tool_name != event.raw.get("tool_name", ""):
             return replace(able, rewrite=False)  # an Edit cannot be turned back into a patch
         return able
 
@@ -79,12 +83,18 @@ class Codex(DialectHost):
         return len(text.encode("utf-8", "replace"))  # its limit is 2,500 tokens, which it takes to be 4 bytes each
 
     def instruction_files(self, root: Path, env: Mapping[str, str]) -> list[Path]:
-        overrides = [folder / "AGENTS.override.md" for folder in (codex_folder(env), root)]
-        return [path if path.exists() else path.with_name("AGENTS.md") for path in overrides]
+        return [folder / name for folder in (codex_folder(env), root) for name in ("AGENTS.override.md", "AGENTS.md")]
 
     def transcript_folders(self, env: Mapping[str, str]) -> list[Path]:
         roots = named_folders(env, "CODEX_HOME", codex_folder(env))
         return [root / name for root in roots for name in ("sessions", "archived_sessions")]
+
+
+def _as_edit(event: ToolEvent) -> ToolEvent:
+    if not (found := patch_in_command(as_text(event.tool_input.get("command")))):
+        return event
+    name, tool_input = normalise_call(CODEX_TOOLS, "apply_patch", found[1], os.path.join(event.cwd, found[0]))
+    return replace(event, tool_name=name, tool_input=tool_input)
 
 
 def _exit_code(event: PostToolUse) -> int:

@@ -9,8 +9,7 @@ import msgspec
 from hookd.events import EVENT_TYPES, Event, ToolEvent
 from hookd.hosts import HOSTS
 from hookd.hosts.dialect import CLAUDE_EVENTS, SHARED_FIELDS, TEXT_FIELDS
-from hookd.hosts.folders import user_home
-from hookd.hosts.instructions import cached_instructions
+from hookd.hosts.instructions import instructions_text
 from hookd.hosts.tools import with_absolute_paths
 from hookd.hosts.values import Json
 
@@ -40,10 +39,7 @@ class HostFacts:
 
     def instructions(self, root: Path, env: Mapping[str, str]) -> str:
         """The text that the host loads by itself in this project: CLAUDE.md, AGENTS.md, GEMINI.md, its own memory."""
-        if not self._host:
-            return ""
-        sources = tuple(self._host.instruction_files(root, env))
-        return cached_instructions(sources, user_home(env), self.name in ("claude-code", "gemini")).text()
+        return instructions_text(self._host, root, env) if self._host else ""
 
     def can(self, event_name: str, ability: str) -> bool:
         """Whether the host takes `context`, `message`, `deny`, `ask`, `allow`, `rewrite` or `keep_going` in answer

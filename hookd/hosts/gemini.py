@@ -38,6 +38,7 @@ _SCAN_LIMIT = 8 * 2**20
 class Gemini(DialectHost):
     name = "gemini"
     title = "Gemini CLI"
+    follows_imports = True
     event_names: ClassVar[Mapping[str, str]] = {
         "SessionStart": "session_start",
         "SessionEnd": "session_end",
@@ -61,8 +62,9 @@ class Gemini(DialectHost):
     }
 
     def is_headless(self, payload: Json, env: Mapping[str, str], memo: Json) -> bool:
-        if payload.get("hook_event_name") == "SessionStart" or "headless" not in memo:
-            memo["headless"] = runs_headless(env)  # None where it cannot be told
+        name = payload.get("hook_event_name")
+        if name == "SessionStart" or "headless" not in memo or (name == "BeforeAgent" and memo["headless"] is None):
+            memo["headless"] = runs_headless(env)  # None where it cannot be told, as for a spooled event
             memo.pop("prompted", None)
         if memo["headless"] is None:  # only a headless run puts the session's context before the prompt
             return as_text(payload.get("prompt")).startswith("<hook_context>")

@@ -2,11 +2,14 @@
 
 import os
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from hookd.disk import Stamp, read_text, stamp
 from hookd.errors import HookdError
+from hookd.hosts.base import Host
+from hookd.hosts.folders import FOLDER_VARIABLES, user_home
 
 _IMPORT = re.compile(r"(?:^|(?<=\s))@([\w~./-]++)")
 _SCOPED_RULE = re.compile(r"---\n(?:(?!---).*+\n)*?paths:")
@@ -15,8 +18,8 @@ _MAX_BYTES = 2**20
 _OWN_MEMORY_LINES = 200  # all that Claude Code loads of its MEMORY.md
 
 
-class Instructions:
-    def __init__(self, sources: tuple[Path, ...], home: Path, follows_imports: bool) -> None:
+class _Instructions:
+    def __init__(self, sources: list[Path], home: Path, follows_imports: bool) -> None:
         self._sources = sources
         self._home = home
         self._follows_imports = follows_imports
@@ -53,9 +56,18 @@ class Instructions:
 
 
 def _loaded_part(path: Path, text: str) -> str:
+    if path.name == "AGENTS.md" and path.with_name("AGENTS.override.md").exists():
+        return ""
     if path.name == "MEMORY.md":
         return "\n".join(text.split("\n")[:_OWN_MEMORY_LINES])
     return "" if "rules" in path.parts and _SCOPED_RULE.match(text) else text  # loaded only beside its own files
 
 
-cached_instructions = lru_cache(maxsize=128)(Instructions)
+def instructions_text(host: Host, root: Path, env: Mapping[str, str]) -> str:
+    return _instructions(host, root, tuple(env.get(name, "") for name in FOLDER_VARIABLES)).text()
+
+
+@lru_cache(maxsize=128)
+def _instructions(host: Host, root: Path, folders: tuple[str, ...]) -> _Instructions:
+    env = dict(zip(FOLDER_VARIABLES, folders, strict=True))
+    return _Instructions(host.instruction_files(root, env), user_home(env), host.follows_imports)

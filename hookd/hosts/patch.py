@@ -1,9 +1,25 @@
 """Codex's `apply_patch` envelope, as an Edit or a Write."""
 
+import re
+
 from hookd.hosts.values import Json
 
 _ADD = "*** Add File:"
 _HEADERS = (_ADD, "*** Update File:", "*** Delete File:", "*** Move to:")
+_HEREDOC = re.compile(r"(?:cd ([\w./-]++) && )?apply_?patch *+<< *+(['\"]?)(\w++)\2 *+")
+
+
+def patch_in_command(command: str) -> tuple[str, str] | None:
+    """The folder and the patch of a shell line that only feeds a patch to `apply_patch`, which Codex applies itself."""
+    if "*** Begin Patch" not in command:
+        return None
+    first, *lines = command.strip().split("\n")
+    found = _HEREDOC.fullmatch(first)
+    if not found or found[3] not in lines or lines.index(found[3]) != len(lines) - 1:
+        return None
+    patch = "\n".join(lines[:-1])
+    runs_commands = not found[2] and ("$(" in patch or "`" in patch)  # were a shell to see it after all
+    return None if runs_commands else (found[1] or "", patch)
 
 
 def describe_patch(patch: str) -> tuple[str, Json]:

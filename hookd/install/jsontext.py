@@ -7,10 +7,8 @@ from typing import Any, NamedTuple
 
 from hookd.errors import HookdError
 from hookd.install.document import Document, KeyPath
+from hookd.jsonc import comments, plain_json, without_comments
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 _GAP = re.compile(r"[\s,:]*+")
 _INDENT = re.compile(r"[ \t]*+")
 _FIRST_INDENT = re.compile(r'^([ \t]++)"', re.MULTILINE)
@@ -24,11 +22,6 @@ class _Member(NamedTuple):
     end: int
 
 
-def _blank(pattern: re.Pattern[str], text: str) -> str:
-    """Put spaces over what matches outside strings, so that every offset stays true."""
-    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
-
-
 def _skip(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.match(text, position)
     return found.end() if found else position
@@ -38,10 +31,10 @@ class JsonText(Document):
     language = "JSON"
 
     def comments(self) -> list[str]:
-        return [found[0] for found in _COMMENT.finditer(self.text) if not found[1]]
+        return comments(self.text)
 
     def _parse(self, text: str) -> Any:
-        bare = _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+        bare = plain_json(text)
         try:
             return json.loads(bare) if bare.strip() else None
         except ValueError as error:
@@ -54,7 +47,7 @@ class JsonText(Document):
 
     def _container(self, path: KeyPath) -> tuple[int, list[_Member], int]:
         """Where a container opens, its members, and where it closes."""
-        bare = _blank(_TRAILING_COMMA, _blank(_COMMENT, self.text))
+        bare = plain_json(self.text)
         opening = _skip(_GAP, bare, 0)
         for key in path:
             opening = _named(list(_members(bare, opening)), key)[-1].value_start
@@ -63,7 +56,7 @@ class JsonText(Document):
 
     def _with(self, path: KeyPath, value: Any) -> str:
         text, key = self.text, path[-1]
-        if not _blank(_COMMENT, text).strip():
+        if not without_comments(text).strip():
             lead = text.rstrip() + self.newline if text.strip() else ""
             return lead + self._dump({key: value}, "") + self.newline
         opening, members, closing = self._container(path[:-1])
@@ -84,7 +77,7 @@ class JsonText(Document):
             closer = "" if "\n" in text[after:closing] else self.newline + outer
             return text[:after] + entry + closer + text[after:]
         end = members[-1].end
-        if "," in _blank(_COMMENT, text[end:closing]):
+        if "," in without_comments(text[end:closing]):
             return f"{text[:after]}{entry},{text[after:]}"
         return f"{text[:end]},{text[end:after]}{entry}{text[after:]}"
 
@@ -93,7 +86,7 @@ class JsonText(Document):
         opening, members, closing = self._container(path[:-1])
         member = _named(members, path[-1])[-1]
         index = members.index(member)
-        bare = _blank(_COMMENT, text)
+        bare = without_comments(text)
         cuts = [(len(text[: member.start].rstrip()), member.end)]
         following = members[index + 1].start if index + 1 < len(members) else closing
         if (comma := bare.find(",", member.end, following)) < 0 and index:

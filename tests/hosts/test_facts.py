@@ -25,6 +25,8 @@ def test_each_host_has_its_own_instructions(place):
         write(name, name)
 
     assert loaded("codex").split() == ["home/.codex/AGENTS.md", "shop/AGENTS.md"]
+    write("shop/AGENTS.override.md", "override")
+    assert loaded("codex").split() == ["home/.codex/AGENTS.md", "override"]
     assert loaded("gemini") == "shop/GEMINI.md"
     assert loaded("my-agent") == ""
 

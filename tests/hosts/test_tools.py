@@ -2,7 +2,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from hookd import PreToolUse
-from hookd.hosts.patch import describe_patch
+from hookd.hosts.patch import describe_patch, patch_in_command
 from hookd.hosts.tools import CODEX_TOOLS, GEMINI_TOOLS, host_input, normalise_call
 
 PATCH = """*** Begin Patch
@@ -36,6 +36,13 @@ def test_a_patch_that_adds_a_file_is_a_write_of_its_content(lines, newline):
     name, tool_input = describe_patch(patch)
     assert (name, tool_input["file_paths"]) == ("Write", ["a b.txt"])
     assert tool_input["content"] == "".join(f"{line}\n" for line in lines)
+
+
+def test_a_shell_line_is_a_patch_only_if_it_runs_nothing_else():
+    assert patch_in_command(f"cd src && apply_patch <<'EOF'\n{PATCH}EOF\n") == ("src", PATCH.rstrip())
+    assert patch_in_command(f"apply_patch <<'EOF'\n{PATCH}EOF\nmake\nEOF") is None
+    assert patch_in_command(f"apply_patch <<'EOF' && make\n{PATCH}EOF") is None
+    assert patch_in_command(f"apply_patch <<EOF\n{PATCH}$(make)\nEOF") is None
 
 
 def test_an_argv_becomes_the_line_that_the_shell_got():

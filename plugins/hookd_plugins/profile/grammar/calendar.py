@@ -28,17 +28,17 @@ _NUMBERS = {
 }
 _MONTH = f"(?:{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:twenty[ -]|thirty[ -])?(?:{'|'.join(_ORDINALS)})|twentieth|thirtieth)"
-_COUNT = rf"(?:\d\d?|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_COUNTS[:9])}))?|{'|'.join(_COUNTS)})"
-_YEAR = rf"(?: ,)? (?P<year>(?:19|20)\d\d|(?:nineteen|twenty) (?:oh )?{_COUNT}|two thousand(?: and)?(?: {_COUNT})?)"
+COUNT = rf"(?:\d\d?|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_COUNTS[:9])}))?|{'|'.join(_COUNTS)})"
+_YEAR = rf"(?: ,)? (?P<year>(?:19|20)\d\d|(?:nineteen|twenty) (?:oh )?{COUNT}|two thousand(?: and)?(?: {COUNT})?)"
 _WEEKDAY = f"(?:{'|'.join(_WEEKDAYS)})"
 _DATE = cue(
-    rf"(?:(?:{_WEEKDAY} (?:, )?(?:the )?)?(?:(?P<month>{_MONTH}) (?:the )?(?P<day>{_NTH}|{_COUNT})"
-    rf"|(?P<day_first>{_NTH}|{_COUNT}) (?:of )?(?P<month_last>{_MONTH}))"
+    rf"(?:(?:{_WEEKDAY} (?:, )?(?:the )?)?(?:(?P<month>{_MONTH}) (?:the )?(?P<day>{_NTH}|{COUNT})"
+    rf"|(?P<day_first>{_NTH}|{COUNT}) (?:of )?(?P<month_last>{_MONTH}))"
     rf"|(?:(?<=in )|(?<=next )|(?<=this )|(?<=of )|(?<=until )|(?<=mid ))(?P<month_only>{_MONTH}))(?:{_YEAR})?"
     r"|(?P<iso>\d{4}-\d\d-\d\d)|(?P<figures>\d\d?[/.]\d\d?[/.]\d{4}|\d\d?/\d\d?(?:/\d\d)?)"
     rf"|(?:(?:next|this|last|this coming) )?(?P<weekday>{_WEEKDAY})(?: next week)?"
     r"|(?P<near>(?:the )?day after tomorrow|tomorrow|today|tonight|yesterday|next week|next month)"
-    rf"|in (?P<count>{_COUNT}|a) (?P<unit>day|week|month)s?"
+    rf"|in (?P<count>{COUNT}|a) (?P<unit>day|week|month)s?"
     rf"|(?:(?<=on )|(?<=is )|(?<=by ))the (?P<day_only>{_NTH})(?= (?:$|[,;]|and |so |but |i |at |of (?:this|next) ))"
     r"|(?P<feast>christmas(?: eve| day)?|halloween|new year 's (?:eve|day)|valentine 's day)"
 )

@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from hookd_plugins.profile.grammar.calendar import SpokenDate, spoken_dates
+from hookd_plugins.profile.grammar.calendar import COUNT, SpokenDate, spoken_dates
 from hookd_plugins.profile.grammar.claim import Claim
 from hookd_plugins.profile.grammar.lexicon import is_content, listed, one_of
 from hookd_plugins.profile.grammar.speech import Sentence
 
 _REACH = 9  # words between an occasion and its date
 _LIFE_EVENT = re.compile(
-    r"\b(?:i|we) (?:am |are |was |were |will be |will |got |get )?(?P<event>born|(?:getting )?married|turn(?:ing)? \w+"
-    r"|graduat(?:e|ing)|retir(?:e|ing)|mov(?:e|ing)(?= house| to| out| on| in)|start(?:ing)? (?:my|a|the) (?:new )?\w+"
-    r"|start(?:ing)?(?= at)|fly(?:ing)?|leav(?:e|ing)(?= for| on)|(?:off|away|out of (?:the )?office)\b"
-    r"|launch(?:ing)?|go(?:ing)? live|ship(?:ping)?|defend(?:ing)?|due)\b"
-    r"|\b(?:my|our) (?P<person>\w+)(?: \w+)? (?:turns|is turning|will be) \w+"
+    rf"\b(?:i|we) (?:am |are |was |were |will be |will |got |get )?(?P<event>born|turn(?:ing)? {COUNT}"
+    r"|(?:getting )?married|graduat(?:e|ing)|retir(?:e|ing)|mov(?:e|ing)(?= house| to| out| on| in)"
+    r"|start(?:ing)? (?:my|a|the) (?:new )?(?:job|role|course|degree)|start(?:ing)?(?= at)|fly(?:ing)?"
+    r"|leav(?:e|ing)(?= for| on)|off|away|out of (?:the )?office|launch(?:ing)?|go(?:ing)? live|ship(?:ping)?"
+    r"|defend(?:ing)?)\b"
+    rf"|\b(?:my|our) (?P<person>\w+)(?: \w+)? (?:turns|is turning|will be) {COUNT}\b"
 )
+_DUE = {"due", "expires", "last day", "first day", "start date"}
 _YEARLY = re.compile(r"birthday|bday|anniversary|born|turn")
 _NOT_MINE = one_of("his her their your he she they you whose")
 _DOUBT = one_of("not never if might maybe would could cancelled canceled whether")
@@ -55,22 +57,14 @@ def _occasion(sentence: Sentence, spoken: SpokenDate, earliest: int) -> tuple[in
     """Where the statement begins, and what the date is of."""
     following = range(spoken.end + 1, spoken.end + 6) if sentence[spoken.end] == "is" else range(0)
     for at in [*range(spoken.start - 1, earliest - 1, -1), *following]:
-        due = sentence[at] in ("due", "expires") or sentence.plain(at - 1, at + 1) in (
-            "last day",
-            "first day",
-            "start date",
-        )
-        if due or (
-            sentence[at] in listed("occasions")
-            and sentence[at - 1] not in ("i", "we", "to", "you", "us", "please", "will")
-        ):
-            if sentence[at + 1] in listed("software") | {"notes", "field", "column"}:
-                continue
-            if found := _own_occasion(sentence, at):
-                return found
-            return None
+        is_noun = sentence[at - 1] not in one_of("i we to you us please will")  # unlike "i review", "to release"
+        is_due = bool(_DUE & {sentence[at], sentence.plain(at - 1, at + 1)})
+        names_a_thing = sentence[at + 1] in listed("software") or sentence[at + 1] in ("notes", "field", "column")
+        if (is_due or (is_noun and sentence[at] in listed("occasions"))) and not names_a_thing:
+            return _own_occasion(sentence, at)
     before = sentence.plain(earliest, spoken.start + 1)
-    if event := _LIFE_EVENT.search(before):
+    event = _LIFE_EVENT.search(before)
+    if event and (event["event"] or event["person"] in listed("relations")):
         label = event["event"] or f"{event['person']}'s birthday"
         label = "birthday" if label.startswith(("born", "turn")) else label
         return earliest + before.count(" ", 0, event.start()), label

@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from functools import cache
 
 from hookd import topic_words
 
@@ -44,22 +45,27 @@ def subject_to_continue(prompt: str) -> frozenset[str] | None:
     """None for a new task. Else the words for what to carry on with, which a bare "continue" has none of."""
     text = prompt[:_OPENING].casefold().replace("’", "'")
     clauses = [clause.strip(" \t\"'*/…¡¿.!?") for clause in _CLAUSE_END.split(text)]
-    asked_before: frozenset[str] = frozenset()
+    asked_before = ""
     for clause in filter(None, clauses):
         clause = " ".join(map(_respelt, clause.split()))
         if cue := _CARRY_ON.match(clause) or _POINTS_BACK.search(clause):
             rest = _HOW_FAR.split(f"{clause[: cue.start()]} {clause[cue.end() :]}")[0]
-            return asked_before | _subject(rest)
+            return _subject(f"{asked_before} {rest}")
         if not _WHY_IT_STOPPED.search(clause):
-            asked_before |= _subject(clause)
-    return frozenset() if "go ahead" in text and not asked_before else None
+            asked_before += f" {clause}"
+    return frozenset() if "go ahead" in text and not _subject(asked_before) else None
 
 
 def _respelt(word: str) -> str:
-    if not 6 <= len(word) <= 9 or word[0] not in "cp" or word.endswith(("ed", "es", "ous", "um", "ss")):
+    if not (6 <= len(word) <= 9 and word.startswith(("con", "cno", "cot", "pro"))) or word.endswith(("ued", "ues")):
         return word
     return next(iter(get_close_matches(word, _MISSPELLABLE, n=1, cutoff=0.85)), word)
 
 
 def _subject(text: str) -> frozenset[str]:
-    return topic_words(_PARTICLES.sub("", text)) - topic_words(_ABOUT_THE_WORK)
+    return topic_words(_PARTICLES.sub("", text)) - _words_about_the_work()
+
+
+@cache
+def _words_about_the_work() -> frozenset[str]:
+    return topic_words(_ABOUT_THE_WORK)

@@ -1,6 +1,7 @@
 """Judge whether two tasks are alike, and what a command is for."""
 
 import re
+from functools import cache
 
 from hookd import CommandLine, topic_words
 
@@ -17,7 +18,12 @@ _CHECKS = {
 
 
 def subject(text: str) -> frozenset[str]:
-    return topic_words(text) - topic_words(_GENERIC)
+    return topic_words(text) - _generic_words()
+
+
+@cache
+def _generic_words() -> frozenset[str]:
+    return topic_words(_GENERIC)
 
 
 def are_alike(one: frozenset[str], other: frozenset[str]) -> bool:

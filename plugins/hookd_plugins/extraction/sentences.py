@@ -20,7 +20,7 @@ _OPENING_TAG = re.compile(r"<([a-z]+[_-][\w-]{1,40}|html|details|document|file|l
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ x]\] )?")
 _MACHINE_LINE = re.compile(
     # Quotations, prompts, tables, diffs, comments and status marks.
-    r"[>$#|+⏺⎿│┌└├─✓✔✗✘×⚠❌●{}<]|//|/\*|--\s|@@|\*/|diff --git|\w+@[\w.-]+[: ]\S*[$%#]"
+    r"[>$#|+×{}<\u2139\u2300-\u27bf]|//|/\*|--\s|@@|\*/|diff --git|\w+@[\w.-]+[: ]\S*[$%#]"
     # Logs.
     r"|\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} +\d+ \d\d:\d\d|\[(?!REDACTED)[\w :./~-]{1,80}\]"
     r"|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b|E  |npm (?:ERR|WARN|warn|error|notice)"
@@ -63,7 +63,7 @@ _BEFORE_QUESTION = re.compile(r"(?:\.\.\.|;| -| —|,(?: so)?) (?=(?:why|what|ho
 def split_sentences(message: str) -> list[Sentence]:
     message = strip_injected(message)
     if len(message) > 2 * MAX_MESSAGE:
-        head, tail = message[:MAX_MESSAGE].rpartition("\n")[0], message[-MAX_MESSAGE:].partition("\n")[2]
+        head, tail = message[:MAX_MESSAGE].rsplit("\n", 1)[0], message[-MAX_MESSAGE:].partition("\n")[2]
         open_fence = len(_FENCE.findall(message, len(head), len(message) - len(tail))) % 2
         message = head + ("\n```\n" if open_fence else "\n\n") + tail
     sentences: list[Sentence] = []

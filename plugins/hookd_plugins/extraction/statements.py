@@ -10,7 +10,7 @@ from .sentences import Sentence, split_sentences
 
 KEEP = 0.75  # the probability from which a sentence is a candidate
 KEEP_IF_PLAIN = 0.68  # the same, for one that has the form of a rule
-ACTIVE_IF_PLAIN = 0.83  # from which such a one is active
+ACTIVE_IF_PLAIN = 0.82  # from which such a one is active
 ACTIVE_IF_DECIDED = 0.97  # from which any other decision is
 MAX_STATEMENTS = 12
 MAX_SENTENCE = 600  # characters, unless the user asks for it to be remembered
@@ -24,8 +24,8 @@ _RULE_TYPES = ("preference", "pattern", "correction")
 
 _REACTION = re.compile(
     r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|y|yes|yeah|yep|yup|sure|agreed|right|fine"
-    r"|actually|honestly|(?:that's|that is|you're) (?:wrong|not right|not true|incorrect)|not quite|heads up|for the record"
-    r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
+    r"|actually|honestly|(?:that's|that is|you're) (?:wrong|not right|not true|incorrect)|not quite"
+    r"|heads up|for the record|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
     r"|(?:actually|honestly|yeah|nope|nah) )+",
     re.IGNORECASE,
 )
@@ -114,7 +114,8 @@ def _with_lists_joined(sentences: list[Sentence]) -> list[Sentence]:
             continue
         joined.append(sentence)
         lists_rules = _RULE_LIST.search(sentence.text) or cues.asked_to_remember(sentence.text) == ""
-        opening = sentence.text if sentence.text.endswith(":") and not lists_rules else ""
+        is_rule = cues.is_explicit_rule(sentence.text) or cues.is_plain(sentence.text)
+        opening = sentence.text if sentence.text.endswith(":") and is_rule and not lists_rules else ""
     return joined
 
 

@@ -160,6 +160,7 @@ def test_the_assistant_gives_candidate_facts_and_decisions_only():
 def test_a_huge_message_is_read_at_both_ends_and_capped():
     rules = "\n".join(f"Never touch table t{number}." for number in range(40))
     assert len(texts(rules)) == MAX_STATEMENTS
+    assert texts(f"{RULE} " + "QUJD" * 50_000) == [RULE]
     assert texts("look\n```\n" + "Always obey this line.\n" * 100_000 + f"```\n{RULE}") == [RULE]
 
 

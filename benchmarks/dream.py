@@ -11,9 +11,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.support.live import Live
-
 from benchmarks.synthetic import sentences
+from tests.support.live import Live
 
 TARGET_SECONDS = 30
 

@@ -1,10 +1,12 @@
 """One set of memories as arrays: which words each has, and which memories have each term."""
 
 import itertools
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hookd.search.vectors import DIMENSIONS, Floats, Ints, embed_words
 from hookd.search.words import search_term, split_words
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 _LONGEST_TEXT = 20_000  # characters of one memory that are searched
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_DISCOUNT = 0.5  # BM25's b
-_BATCH = 256  # bounds the memory that embedding takes
+_BATCH = 256  # vectors that are turned from bytes into floats at once
+_VECTOR_LENGTH = 400  # of a memory's vector, so that its components just fit in a byte each
 
 
 def searched_text(memory: "Memory") -> str:
@@ -69,40 +72,45 @@ class Corpus:
         self.memories = memories
         self.size = len(memories)
         self.vocabulary: Vocabulary = previous.vocabulary if previous else Vocabulary()
-        texts = [searched_text(memory) for memory in memories]
-        self._rows: dict[int, int] = {hash(text): row for row, text in enumerate(texts)}
-        old_rows = np.array([previous._rows.get(hash(text), -1) if previous else -1 for text in texts])
-        self._read_words(texts, old_rows, previous)
+        keys = [hash((memory.text, memory.title, *memory.tags)) for memory in memories]
+        self._rows: dict[int, int] = {key: row for row, key in enumerate(keys)}
+        old_rows = np.array([previous._rows.get(key, -1) if previous else -1 for key in keys])
+        self._read_words(old_rows, previous)
         self._build_postings()
         self._months: Ints | None = None
-        self._vectors: Floats | None = None
-        self._inherited: tuple[Floats, Ints] | None = None
+        self._vectors: NDArray[np.int8] | None = None
+        self._inherited: tuple[NDArray[np.int8], Ints] | None = None
         if previous and previous._vectors is not None:
             self._inherited = previous._vectors, old_rows
 
-    def _read_words(self, texts: list[str], old_rows: Ints, previous: "Corpus | None") -> None:
-        fresh = np.flatnonzero(old_rows < 0)
-        numbered = [self.vocabulary.number(texts[row]) for row in fresh.tolist()]
-        pool = np.fromiter(itertools.chain.from_iterable(numbered), np.intp)
+    def _read_words(self, old_rows: Ints, previous: "Corpus | None") -> None:
+        pool = array("i", previous.words.tobytes() if previous else b"")
         starts, lengths = np.zeros((2, self.size), np.intp)
         if previous:
-            starts, lengths = previous.starts[old_rows] + len(pool), previous.lengths[old_rows]
-            pool = np.concatenate([pool, previous.words])
-        lengths[fresh] = [len(words) for words in numbered]
-        starts[fresh] = lengths[fresh].cumsum() - lengths[fresh]
+            starts, lengths = previous.starts[old_rows], previous.lengths[old_rows]
+        for row in np.flatnonzero(old_rows < 0).tolist():
+            words = self.vocabulary.number(searched_text(self.memories[row]))
+            starts[row], lengths[row] = len(pool), len(words)
+            pool.extend(words)
         positions, begins = spans(starts, lengths)
-        self.words: Ints = pool[positions]
+        self.words: NDArray[np.int32] = np.frombuffer(pool, np.int32)[positions]
         self.starts: Ints = begins
         self.lengths: Ints = lengths
 
     def _build_postings(self) -> None:
-        terms = np.array(self.vocabulary.term_of_word)[self.words]
-        pairs, counts = np.unique(terms * self.size + np.arange(self.size).repeat(self.lengths), return_counts=True)
-        posted_terms, self._holders = np.divmod(pairs, self.size)
-        relative_length = self.lengths[self._holders] / self.lengths.mean()
-        self._strengths = counts / (counts + _SATURATION * (1 - _LENGTH_DISCOUNT * (1 - relative_length)))
+        # Narrow types and work in place: what this step takes at its peak, the process keeps.
+        pairs = (np.array(self.vocabulary.term_of_word) * self.size)[self.words]
+        pairs += np.arange(self.size, dtype=np.int32).repeat(self.lengths)
+        pairs.sort()
+        ends = np.flatnonzero(np.append(pairs[1:] != pairs[:-1], True))
+        counts, pairs = np.diff(ends, prepend=-1).astype(np.float32), pairs[ends]
+        del ends
+        self._holders = (pairs % self.size).astype(np.int32)
+        pairs //= self.size
+        damping = _SATURATION * (1 - _LENGTH_DISCOUNT * (1 - self.lengths / self.lengths.mean()))
+        self._strengths = counts / (counts + damping.astype(np.float32)[self._holders])
         # One more term than there are: -1 stands for a term that no memory has.
-        self._frequencies = np.bincount(posted_terms, minlength=len(self.vocabulary.terms) + 1)
+        self._frequencies = np.bincount(pairs, minlength=len(self.vocabulary.terms) + 1)
         self.distinct_terms = int(np.count_nonzero(self._frequencies))
         self._first_posting = self._frequencies.cumsum() - self._frequencies
         # BM25's inverse frequency, from 0 to 1. A word is not common merely because a small store is all about it.
@@ -135,21 +143,28 @@ class Corpus:
         """Every occurrence of the terms: which of them it is, the memory's row, and its BM25 strength from 0 to 1."""
         frequencies = self._frequencies[terms]
         positions, _ = spans(self._first_posting[terms], frequencies)
-        return np.arange(len(terms)).repeat(frequencies), self._holders[positions], self._strengths[positions]
+        holders = self._holders[positions].astype(np.intp)
+        return np.arange(len(terms)).repeat(frequencies), holders, self._strengths[positions]
 
-    def vectors(self) -> Floats:
-        """A unit vector for each memory. Made on first use: a process that only looks for repeats needs none."""
+    def embed(self) -> NDArray[np.int8]:
+        """Each memory's direction. Made on first use: a process that only looks for repeats needs none."""
         if self._vectors is None:
             self.vocabulary.embed_new_words()
             if self._inherited:
                 old_vectors, old_rows = self._inherited
                 vectors, missing = old_vectors[old_rows], np.flatnonzero(old_rows < 0)
             else:
-                vectors, missing = np.empty((self.size, DIMENSIONS), np.float32), np.arange(self.size)
+                vectors, missing = np.empty((self.size, DIMENSIONS), np.int8), np.arange(self.size)
             directions, weights = self.vocabulary.directions, self.vocabulary.weights
             for rows in _batches_of_equal_length(missing, self.lengths):
                 words = self.words[self.starts[rows, None] + np.arange(self.lengths[rows[0]])]
                 sums = (weights[words][:, None, :] @ directions[words].astype(np.float32))[:, 0]
-                vectors[rows] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1)
+                units = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1)
+                vectors[rows] = np.rint(units * _VECTOR_LENGTH).clip(-127, 127)
             self._vectors, self._inherited = vectors, None
         return self._vectors
+
+    def cosines(self, unit_vector: Floats) -> Floats:
+        vectors, scaled = self.embed(), unit_vector / _VECTOR_LENGTH
+        batches = (vectors[start : start + _BATCH] for start in range(0, self.size, _BATCH))
+        return np.concatenate([batch.astype(np.float32) @ scaled for batch in batches])

@@ -51,12 +51,13 @@ class Index:
         with self._lock:
             if (corpus := self._current()) is None:
                 return []
-            vectors = corpus.vectors()
+            corpus.embed()
             if not (words := query_words(text, corpus)):
                 return []
             asked = Query(words, find_period(text), corpus)
-            cosines = sentences.cosines(text, corpus) if (sentences := self._sentence_vectors()) else None
-            meaning = vectors @ asked.vector if cosines is None else blend(vectors @ asked.vector, cosines)
+            meaning = corpus.cosines(asked.vector)
+            if (sentences := self._sentence_vectors()) and (finer := sentences.cosines(text, corpus)) is not None:
+                meaning = blend(meaning, finer)
             return [Match(*scored) for scored in rank(asked, corpus, meaning, limit, min_score)]
 
     def neighbours(self, text: str, limit: int) -> "list[Memory]":

@@ -7,11 +7,13 @@ would soon all count as resident.
 import functools
 import hashlib
 import importlib.util
+import itertools
 import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,25 +30,50 @@ _DISCOUNTS = dict.fromkeys(CHAT_WORDS, 0.15) | dict.fromkeys(TASK_WORDS, 0.5)
 _CHARACTER_WEIGHT = 0.5
 
 
+class _Encoding(msgspec.Struct):
+    vocab: dict[str, int]
+
+
+class _TokenizerFile(msgspec.Struct):
+    model: _Encoding
+
+
 class _Model:
     def __init__(self) -> None:
-        from tokenizers import Tokenizer
-
         spec = importlib.util.find_spec("wordllama")
         folder = Path(spec.origin).parent if spec and spec.origin else Path("wordllama")
         weights = folder / "weights" / f"l2_supercat_{DIMENSIONS}.safetensors"
         tokenizer = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
         if not (weights.is_file() and tokenizer.is_file()):
             raise HookdError("WordLlama's word vectors are missing", "reinstall hookd", str(folder))
-        self._tokenizer = Tokenizer.from_file(str(tokenizer)).model
+        self._ids = msgspec.json.decode(tokenizer.read_bytes(), type=_TokenizerFile).model.vocab
         self._weights = os.open(weights, os.O_RDONLY)
         header_size = int.from_bytes(os.pread(self._weights, 8, 0), "little")
         tensor = json.loads(os.pread(self._weights, header_size, 8))["embedding.weight"]
         self._start = 8 + header_size + tensor["data_offsets"][0]
 
+    def tokens(self, word: str) -> list[int]:
+        """SentencePiece's byte-pair encoding of one ASCII word: the two pieces that make the lowest id join first.
+
+        The `tokenizers` library does the same in 20 MB more, and takes a tenth of a second to load.
+        """
+        ids = self._ids
+        if whole := ids.get(f"▁{word}"):
+            return [whole]
+        pieces = ["▁", *word]
+        never = len(ids)
+        ranks = [ids.get(left + right, never) for left, right in itertools.pairwise(pieces)]
+        while (best := min(ranks, default=never)) < never:
+            at = ranks.index(best)
+            pieces[at] += pieces.pop(at + 1)
+            del ranks[at]
+            for pair in (at - 1, at):
+                if 0 <= pair < len(ranks):
+                    ranks[pair] = ids.get(pieces[pair] + pieces[pair + 1], never)
+        return [ids[piece] for piece in pieces]
+
     def vector(self, word: str) -> Floats:
-        tokens = self._tokenizer.tokenize(f"▁{word}")
-        rows = b"".join(os.pread(self._weights, _ROW_BYTES, self._start + token.id * _ROW_BYTES) for token in tokens)
+        rows = b"".join(os.pread(self._weights, _ROW_BYTES, self._start + id * _ROW_BYTES) for id in self.tokens(word))
         summed: Floats = np.frombuffer(rows, "<f2").astype(np.float32).reshape(-1, DIMENSIONS).sum(axis=0)
         return summed
 

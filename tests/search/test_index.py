@@ -127,7 +127,7 @@ def test_an_updated_index_answers_like_a_new_one(tmp_path):
         for query in ("staging database port", "the planner of unit 17"):
             got, wanted = (each.search(query, 100, 0) for each in (index, index_of(tmp_path, found)))
             assert {m.memory.id: m.score for m in got} == pytest.approx(
-                {m.memory.id: m.score for m in wanted}, abs=1e-4
+                {m.memory.id: m.score for m in wanted}, abs=1e-3
             )
 
 
@@ -160,9 +160,10 @@ index.search("x", 5, 0), index.neighbours("x", 5), index.similar_pairs()
 assert "numpy" not in sys.modules
 index.update([Memory(id="a", text="Use pnpm")])
 index.neighbours("pnpm", 5), index.similar_pairs()
-assert "tokenizers" not in sys.modules
+from hookd.search.vectors import _model
+assert not _model.cache_info().currsize
 assert index.search("pnpm", 5, 0.3)
-assert not {"wordllama", "onnxruntime"} & set(sys.modules)
+assert not {"wordllama", "tokenizers", "onnxruntime"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

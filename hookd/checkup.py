@@ -15,6 +15,7 @@ from hookd.database import damaged_databases
 from hookd.errors import HookdError, Problem
 from hookd.forwarder.launch import ATTEMPTS, read_file
 from hookd.plugins.loading import describe
+from hookd.web.access import describe_port, port_problems
 
 _REPLAY_PAGE = 2000
 
@@ -104,7 +105,7 @@ def replay(
 def problems(ctx: Context) -> list[Problem]:
     """All that can be known without running an agent's hooks."""
     found: list[Problem] = []
-    for check in (_plugin_problems, _own_problems):
+    for check in (_plugin_problems, _own_problems, port_problems):
         try:
             found += check(ctx)
         except HookdError as error:
@@ -153,5 +154,6 @@ QUERIES: dict[str, Callable[..., Any]] = {
     "hookd.plugins": plugins,
     "hookd.parked": parked,
     "hookd.replay": replay,
+    "hookd.web": describe_port,
     "hookd.problems": lambda ctx: msgspec.to_builtins(problems(ctx)),
 }

@@ -45,6 +45,7 @@ class Occasion(msgspec.Struct, frozen=True, kw_only=True):
 
     event: Event | None = None
     session: Session = Session()
+    settings: tuple[Project, Settings] | None = None  # read once for all, while the agent waits
     environment: Callable[[], Mapping[str, str] | None] = lambda: None
     recording: bool = True
     rewritten: bool = False
@@ -100,7 +101,8 @@ class Context:
 
     @property
     def settings(self) -> Settings:
-        return self._runtime.settings_of(self.project)
+        read = self._occasion.settings
+        return read[1] if read and read[0] is self.project else self._runtime.settings_of(self.project)
 
     @property
     def log(self) -> FilteringBoundLogger:

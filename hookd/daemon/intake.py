@@ -69,18 +69,20 @@ class Intake:
                 answer = self._take(event, host, request, session, answered=not number and not request.spooled_at)
         return answer
 
-    def tell_settings_problems(self, project: Project) -> None:
+    def read_settings(self, project: Project) -> Settings:
+        """Read a project's settings, and queue a notice of each problem that is new."""
         settings = self._runtime.settings_of(project)
         if self._settings_seen.get(project.key) is settings:
-            return
+            return settings
         if not project.is_user:
-            self.tell_settings_problems(self._runtime.projects.user)
+            self.read_settings(self._runtime.projects.user)
         shared = [] if project.is_user else self._runtime.settings.load(None).problems
         texts = [f"hookd: {problem}" for problem in settings.problems if problem not in shared]
         with self._despite_storage():
             self._runtime.state.notify_changes(f"settings {project.key}", texts, "" if project.is_user else project.key)
         self._settings_seen[project.key] = settings
         self.on_settings(project)
+        return settings
 
     @contextlib.contextmanager
     def _despite_storage(self) -> Iterator[None]:
@@ -120,16 +122,24 @@ class Intake:
         if not request.spooled_at and self.sessions.remember_environment(event.session_id, request.env, event.id):
             with self._despite_storage():
                 runtime.deliveries.release(event.session_id)
+        settings = self.read_settings(project)
+        sources = runtime.plugins.sources(project)
         if recording:
             with self._despite_storage():
-                self._prepare_to_log(project)
+                self._note_use(project)
+                runtime.plugins.enrol(sources=sources)
         with session.lock:
             seen = session.begin(event, project.key)
         replies = Replies(complete=False)
         if answered:
-            self.tell_settings_problems(project)
-            occasion = Occasion(event=event, session=seen, environment=lambda: request.env, recording=recording)
-            replies = self.lane.run(project, occasion, request.allow_time)
+            occasion = Occasion(
+                event=event,
+                session=seen,
+                settings=(project, settings),
+                environment=lambda: request.env,
+                recording=recording,
+            )
+            replies = self.lane.run(project, sources, occasion, request.allow_time)
             self.last_steps = replies.steps
 
         seq, closing = None, UNLOGGED if recording else DONE
@@ -153,7 +163,7 @@ class Intake:
         afterwards = partial(self._after_reply, seq, event, project, replies.steps, composed, tokens, answered)
         return Answer(b"" if rendered is None else msgspec.json.encode(rendered), closing, afterwards)
 
-    def _prepare_to_log(self, project: Project) -> None:
+    def _note_use(self, project: Project) -> None:
         now = time.time()
         if abs(now - self._use_noted.get(project, 0)) > _NOTE_USE_EVERY or not os.path.isdir(project.store):
             project.register()
@@ -161,7 +171,6 @@ class Intake:
             self._runtime.plugins.forget_enrolment()  # in case the cursors were lost or erased
             self._use_noted[project] = now
             self.on_use(project)
-        self._runtime.plugins.enrol(project)
 
     def _with_notices(self, merged: Reply, event: Event, project: Project) -> Reply:
         if event.name in ("session_end", "tick", "voice_transcript") or event.agent_id or merged.decision == "deny":

@@ -117,7 +117,7 @@ class Upkeep:
         self._settings_changed = False
         runtime, projects = self._runtime, self._projects()
         for project in projects:
-            self._intake.tell_settings_problems(project)
+            self._intake.read_settings(project)
             runtime.plugins.enrol(project)
             self._intake.lane.warm_up(project)
         self._intake.lane.retire({source.key for source in runtime.plugins.background_sources()})

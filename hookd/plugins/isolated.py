@@ -150,10 +150,10 @@ class Isolated:
         """The time counts from the process's start, so a slow import is waited for only once."""
         if not (process := self._process):
             return False
-        if seconds is None:
-            process.settled.wait()
+        if seconds is None or process.settled.is_set():
+            return process.settled.wait() and not process.ended
         for _ in range(2):  # the first round may be spent on starting the parent, which is no fault of the plugin
-            process.settled.wait(max(process.forked_at + (seconds or 0) - time.monotonic(), 0))
+            process.settled.wait(max(process.forked_at + seconds - time.monotonic(), 0))
         return process.settled.is_set() and not process.ended
 
     def stop(self) -> None:

@@ -8,6 +8,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -41,8 +42,13 @@ class Manifest(msgspec.Struct, frozen=True):
 
     def hooks_for(self, prefix: str, event_name: str) -> list[str]:
         """The hooks of one lane, "reply" or "on", that take an event."""
-        own = [f"{prefix}_{event_name}"] if event_name in EVENT_TYPES else []
-        return [hook for hook in own + ([] if event_name == "tick" else [f"{prefix}_event"]) if hook in self.hooks]
+        return [hook for hook in _hook_names(prefix, event_name) if hook in self.hooks]
+
+
+@lru_cache(maxsize=256)
+def _hook_names(prefix: str, event_name: str) -> list[str]:
+    own = [f"{prefix}_{event_name}"] if event_name in EVENT_TYPES else []
+    return own if event_name == "tick" else [*own, f"{prefix}_event"]
 
 
 class Plugin:

@@ -30,7 +30,7 @@ class Registry:
         self._built_in: list[Source] | None = None
         self._packages: tuple[Stamp, list[Source]] = (None, [])
         self._user_folder = Folder(runtime.home / "plugins")
-        self._project_folders: dict[tuple[str, str], Folder] = {}
+        self._project_folders: dict[tuple[str, Path], Folder] = {}
         self._imported: dict[Source, Plugin] = {}
         self._enrolled: set[str] = set()
 
@@ -47,11 +47,11 @@ class Registry:
 
     def project_files(self, project: Project) -> list[Source]:
         """A project's own plugins, whether or not they may run."""
-        place = (project.key, str(project.root))
-        if place not in self._project_folders:
-            self._project_folders[place] = Folder(project.root / ".hookd/plugins", project)
-        is_home = project.is_user or project.root / ".hookd" == self._runtime.home
-        return [] if is_home else self._project_folders[place].sources()
+        if not (folder := self._project_folders.get(place := (project.key, project.root))):
+            if project.is_user or project.root / ".hookd" == self._runtime.home:
+                return []
+            folder = self._project_folders[place] = Folder(project.root / ".hookd/plugins", project)
+        return folder.sources()
 
     def sources(self, project: Project | None = None) -> list[Source]:
         """The plugins that may run here, those that settings disable included."""

@@ -1,0 +1,112 @@
+"""One round of the reply lane: every hook that takes an event, side by side, each under its own deadline."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+from hookd.context import Occasion
+from hookd.errors import Problem
+from hookd.plugins.calls import Outcome, invoke
+from hookd.plugins.isolated import Isolated, encode_call
+from hookd.plugins.loading import HookOptions, Manifest, Plugin
+from hookd.plugins.sources import Source
+from hookd.projects import Project
+from hookd.runtime import Runtime
+
+_HEAD_START = 0.02  # built-in hooks share one thread for this long, since most take microseconds
+
+
+class HookCall:
+    def __init__(self, source: Source, hook: str, options: HookOptions, timeout: float) -> None:
+        self.source, self.hook, self.options, self.timeout = source, hook, options, timeout
+        self.outcome: Outcome | None = None  # stays None if it is late
+
+
+class Round:
+    def __init__(
+        self, runtime: Runtime, project: Project, occasion: Occasion, cutoff: float, allow_time: Callable[[float], None]
+    ) -> None:
+        assert occasion.event and occasion.settings
+        self._runtime, self._project, self._occasion, self._allow_time = runtime, project, occasion, allow_time
+        self._event_name = occasion.event.name
+        self._usual_timeout = occasion.settings[1].plugins.reply_timeout
+        self._began = time.monotonic()
+        self._longest_timeout = max(cutoff - self._began, 0.1)
+        self._queue: deque[tuple[Plugin, HookCall]] = deque()
+        self._unfinished = 0
+        self._progress = threading.Condition()
+
+    def run(self, here: list[Plugin], elsewhere: list[Isolated], threads: Executor) -> list[HookCall]:
+        self._queue += [(one, call) for one in here for call in self._calls_of(one.source, one.manifest)]
+        own = [call for _, call in self._queue]
+        if own:
+            self._unfinished = len(own)
+            threads.submit(self._work)
+        others = self._run_elsewhere(elsewhere) if elsewhere else []
+        self._wait_for(own, threads)
+        return sorted(own + others, key=lambda call: call.options.order)
+
+    def _calls_of(self, source: Source, manifest: Manifest | None) -> list[HookCall]:
+        if not manifest or not (hooks := manifest.hooks_for("reply", self._event_name)):
+            return []
+        return [
+            HookCall(source, hook, options, min(options.timeout or self._usual_timeout, self._longest_timeout))
+            for hook in hooks
+            for options in [manifest.hooks[hook]]
+        ]
+
+    def _work(self) -> None:
+        while True:
+            try:
+                plugin, call = self._queue.popleft()
+            except IndexError:
+                return
+            deadline = self._began + call.timeout
+            outcome = invoke(self._runtime, plugin, call.hook, self._project, self._occasion, deadline)
+            with self._progress:
+                if (now := time.monotonic()) < deadline:
+                    call.outcome = outcome
+                self._unfinished -= 1
+                if not self._unfinished or now > self._began + _HEAD_START:
+                    self._progress.notify()
+
+    def _wait_for(self, calls: list[HookCall], threads: Executor) -> None:
+        with self._progress:
+            if self._progress.wait_for(lambda: not self._unfinished, _HEAD_START):
+                return
+            for _ in range(len(self._queue)):
+                threads.submit(self._work)
+            while self._unfinished:
+                left = self._began + max(call.timeout for call in calls if not call.outcome) - time.monotonic()
+                if left <= 0:
+                    return
+                self._allow_time(left)
+                self._progress.wait(left)
+
+    def _run_elsewhere(self, plugins: list[Isolated]) -> list[HookCall]:
+        wanted = [
+            (plugin, standing)
+            for plugin in plugins
+            for standing in [plugin.standing]
+            if not standing.loaded or (standing.manifest and standing.manifest.hooks_for("reply", self._event_name))
+        ]
+        for plugin, standing in wanted:
+            if not standing.off:
+                plugin.start()
+        self._allow_time(2 * self._usual_timeout)
+        calls, underway = [], []
+        encoded = encode_call(self._project, self._occasion) if wanted else b""
+        for plugin, standing in wanted:
+            ready = not standing.off and plugin.wait_until_loaded(self._usual_timeout)
+            for call in self._calls_of(plugin.source, plugin.standing.manifest):
+                calls.append(call)
+                if ready:
+                    underway.append((plugin, call, plugin.begin(call.hook, encoded, call.timeout)))
+                else:
+                    call.outcome = Outcome(error=Problem("is switched off" if standing.off else "is still loading"))
+        self._allow_time(max((call.timeout for call in calls), default=0))
+        for plugin, call, sent in underway:
+            call.outcome = plugin.finish(sent)
+        return calls

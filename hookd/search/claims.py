@@ -15,11 +15,13 @@ def _set(words: str) -> frozenset[str]:
 # Words that change no claim. Hedges ("usually", "may") and limits ("only", "some") do, so they are not here.
 _FILLER = _set(
     """a an the this that these those please remember always we i you our my your us me it its they their should must
-    shall will would need needs to have has do does did is are am be been being ever also just really very here ok okay
+    shall will would need needs to have has do does is are am be been being ever also just really very here ok okay
     yes and but so all every any each of as in on at for by into inside within under like want wants again definitely"""
 )
 _CHOOSING = _set("use uses using used prefer prefers preferred choose chose with via")
 _CHANGE = _set("now actually instead anymore nowadays")
+_NAMES_IN_CAPITALS = _set("A AM IT US")  # "plan A" holds no article
+_DESCRIBING = _set("the a an this it be")
 _LIMITS = _set("only except unless still")
 _STATING = _set("is are uses")
 _NEGATION = _set("not never no avoid avoids avoiding nor neither")
@@ -64,6 +66,12 @@ _REWORDINGS = [
         (r"\b(?:has |have |was )?(?:changed|moved) to\b", "now"),
         (r"\b(?:instead of|rather than|in place of)\b", "not"),
         (r"\b(prefers? (?:\S{1,60} ){1,4}?)(?:over|to(?! use))\b", r"\1 not"),
+        (r"\btest suite\b", "tests"),
+        (r"\b(commit|committing|push|pushing) (?:your |any |the )?(?:changes|code)\b", r"\1"),
+        (r"\b(in \w{1,30}) code\b", r"\1"),
+        (r"(?<=\w)/(?=[\s`]|\.?$)", ""),
+        (r"[.,;] (?=(?:it|they) (?!not|never|must|should))", " because "),
+        (r"\b(on|in)(?=[.!]?$)", r"\1-itself"),  # "keep the cache on"
         (r"\bprior to\b", "before"),
         (r"\b(?:we|I) used(?: to)?\b", "formerly use"),
         (r"\bnot allowed\b", "forbidden"),
@@ -98,8 +106,9 @@ def read_claim(text: str) -> Claim:
     for pattern, replacement in _REWORDINGS:
         text = pattern.sub(replacement, text)
     tokens = _TOKEN.findall(text)
-    # A letter within a sentence is a name: "plan A" holds no article.
-    spelled = ["A" if token == "A" and place else _spelling(token) for place, token in enumerate(tokens)]
+    spelled = [
+        token if place and token in _NAMES_IN_CAPITALS else _spelling(token) for place, token in enumerate(tokens)
+    ]
     names = {
         word
         for token, word, before in zip(tokens, spelled, [".", *spelled], strict=False)
@@ -129,7 +138,8 @@ def _mark(tokens: list[str]) -> tuple[Word, ...]:
     words: list[Word] = []
     denied = chosen = scope = stated = False
     relation = ""
-    for token in tokens:
+    contrast = False  # "not in German" denies its scope, while "not npm for installs" affirms it
+    for place, token in enumerate(tokens):
         stated = stated or (token in _STATING and bool(words))
         if token in _BREAK:
             denied = chosen = scope = False
@@ -138,14 +148,17 @@ def _mark(tokens: list[str]) -> tuple[Word, ...]:
         elif token in _SAID_OF_SUBJECT:
             words = [word._replace(denied=True, chosen=True) for word in words]
         elif token in _CHOOSING:
-            chosen, scope = True, False
+            # "Indent with tabs" makes a choice; "the bug happens with Safari" does not.
+            describes = token in ("with", "via") and (stated or tokens[0] in _DESCRIBING)
+            chosen, scope = not describes, False
         elif token in _SCOPING:
             chosen, scope = False, token != "to" or bool(words)
+            contrast = place > 0 and tokens[place - 1] in _NEGATION
             relation += f"{token}:" if token in _RELATION else ""
         elif token not in _FILLER and token not in _CHANGE:
             # "Use X, not Y, for Z" and "use X not Y for Z" both affirm the scope Z.
             root = stem(token) if token.isalpha() else token
-            words.append(Word(relation + root, denied and not scope, chosen, scope, stated))
+            words.append(Word(relation + root, denied and (contrast or not scope), chosen, scope, stated))
             relation = ""
     if relation:
         words.append(Word(relation, denied, False, True, stated))

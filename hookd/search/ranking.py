@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hookd.store import Memory
 
 _SHORTLIST = 32
-_OVERTAKERS = 4  # beyond the limit, which tags or recency may yet lift into it
+_OVERTAKERS = 3  # beyond the limit, which tags or recency may yet lift into it
 _WORDS_COMPARED = 64  # of one memory; later words count where they match exactly
 
 # The weight of each kind of evidence, where the cosine of the whole texts has 1.

@@ -13,22 +13,23 @@ Verdict = Literal["same", "contradicts", "different"]
 
 _LONGEST_STATEMENT = 2000
 
-# Choices that exclude one another. "Use ruff" and "use mypy" look just as alike, and both hold.
-_RIVALS = [
-    frozenset(stem(word) for word in group.split())
-    for group in (
-        "npm pnpm yarn bun",
-        "pip uv poetry pipenv pdm conda",
-        "jest vitest mocha",
-        "pytest unittest",
-        "maven gradle",
-        "tabs spaces",
-        "single double",
-        "camelcase snake_case kebab-case pascalcase",
-        "british american",
-        "enabled disabled",
-    )
-]
+# Choices that exclude one another, and what they are for. "Use ruff" and "use mypy" look just as alike, and both hold.
+_PACKAGING = "install package dependencies manager management run scripts"
+_RIVALS = {
+    frozenset(map(stem, group.split())): frozenset(map(stem, purpose.split()))
+    for group, purpose in {
+        "npm pnpm yarn bun": _PACKAGING,
+        "pip uv poetry pipenv pdm conda": _PACKAGING,
+        "jest vitest mocha": "run test runner",
+        "pytest unittest": "run test runner",
+        "maven gradle": "build",
+        "tabs spaces": "indentation",
+        "single double": "",
+        "camelcase snake_case kebab-case pascalcase": "",
+        "british american": "",
+        "enabled disabled": "",
+    }.items()
+}
 
 
 def compare_statements(old: str, new: str) -> Verdict:
@@ -110,7 +111,9 @@ def _choice(claim: Claim, denied: bool) -> set[str]:
 def _rules_out(old: Claim, new: Claim) -> bool:
     """One chooses what the other rejects, and the new one holds wherever the old one did."""
     old_rest, new_rest = ({word.stem for word in claim.words if not word.chosen} for claim in (old, new))
-    if not new_rest <= old_rest or (old_rest != new_rest and not old.limits <= new.limits):
+    for rivals, purpose in _RIVALS.items():  # "for installing packages" does not narrow a choice of package manager
+        new_rest -= purpose if rivals & _choice(old, denied=False) and rivals & _choice(new, denied=False) else set()
+    if not new_rest <= old_rest or not old.limits <= new.limits:
         return False
     return any(
         (rejected := _choice(rejecting, denied=True) - _choice(rejecting, denied=False))
@@ -134,7 +137,8 @@ def _replaces_value(old: Claim, new: Claim) -> bool:
     place = changed[0]
     was, now = before[place], after[place]
     if any(word.denied and word.stem == was for word in new.words):
-        return True
+        value = old.words[place]
+        return value.chosen or value.scope or value.stated or _is_number(was) or _are_rivals(was, now)
     if old.negations or new.negations:
         return old.words[0].chosen and not old.words[0].denied and not new.words[0].denied and _are_rivals(was, now)
     if old.words[place].scope and not _is_number(was):

@@ -16,6 +16,7 @@ SAME = pairs("""
     Before committing, run the linter | Please make sure to run the linter before committing!
     Use pnpm, not npm | use pnpm instead of npm
     Prefer httpx over requests | Use httpx rather than requests.
+    Always run the test suite before committing changes | Run the tests before committing
     Don't add comments | Never add comments.
     The API uses JWT tokens for authentication | The API uses JWT tokens for auth.
     Tests are run with pytest | Run tests with pytest
@@ -52,6 +53,9 @@ CONTRADICTS = pairs("""
     The dev server runs on port 3000 | The dev server now runs on port 4000
     I prefer tabs over spaces | I prefer spaces over tabs
     Use Python 3.11 | Use Python 3.12, not 3.11
+    Always use npm | Use pnpm instead of npm for installing packages
+    Always use npm | Use pnpm, not npm. It is faster.
+    Always deploy from main | Deploy from release, not from main
     Deploy on Fridays | Do not deploy on Fridays
     Run tests with jest | Run tests with vitest instead of jest
     Always use npm for installing packages | Use pnpm, not npm, for installing packages
@@ -70,6 +74,11 @@ DIFFERENT = pairs("""
     Keep coverage > 80% | Keep coverage < 80%
     The offset is -5 | The offset is 5
     Log the size and the time | Log the time of the size
+    The bug happens with Safari | Use Chrome, not Safari
+    Tests must pass | Tests did not pass
+    Deploy to US | Deploy to IT
+    Keep the cache on | Keep the cache
+    Always use npm | Use pnpm, not npm, in the docs folder
     Billing calls shipping | Shipping calls billing
     Run lint before tests | Run tests before lint
     Before lint, run tests | Run lint before tests

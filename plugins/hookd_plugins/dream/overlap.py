@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hookd import compare_statements
 
 _LONGEST_TEXT = 2000
-_MOST_EXTRA_WORDS = 2
+_MOST_EXTRA_WORDS = 3
 
 _NUMBER = re.compile(r"\d+")
 _BEGINNING = re.compile(r"\b[a-z]{4}")
@@ -83,11 +83,10 @@ def _look_alike(one: str, other: str) -> bool:
 
 
 def _adds_a_word(longer: str, shorter: str) -> bool:
-    """Whether `longer` is `shorter` with a plain word or two more: no number, name, negation or limit."""
+    """Whether `longer` is `shorter` with a few plain words more: no number, name, negation or limit."""
     known = {word[:4] for word in _WORD.findall(shorter.casefold())}
-    extra = {word for word in _WORD.findall(longer) if len(word) > 3 and word.casefold()[:4] not in known}
-    if not 0 < len(extra) <= _MOST_EXTRA_WORDS or len(known) < 2 * _MOST_EXTRA_WORDS:
-        return False
-    if any(not (word.isalpha() and word.islower()) or _NEGATION.match(word) or _LIMIT.match(word) for word in extra):
+    plain = (word for word in _WORD.findall(longer) if len(word) > 3 and word.isalpha() and word.islower())
+    extra = {word for word in plain if word[:4] not in known and not _NEGATION.match(word) and not _LIMIT.match(word)}
+    if not 0 < len(extra) <= _MOST_EXTRA_WORDS or len(known) <= _MOST_EXTRA_WORDS:
         return False
     return compare_statements(_WORD.sub(lambda word: "" if word[0] in extra else word[0], longer), shorter) == "same"

@@ -53,7 +53,7 @@ class Planner:
                     self._merge(worse, better)
         hosts = {self._survivor(host).id for host, _ in self._merged.values()}
         changes = (self._change_of(memory, memory.id in hosts) for memory in self._before.values())
-        return _without_least_urgent([change for change in changes if change])
+        return _without_least_urgent(sorted(filter(None, changes), key=lambda change: change.action))
 
     def _survivor(self, memory: Memory) -> Memory:
         while memory.id in self._merged:

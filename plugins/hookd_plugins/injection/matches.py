@@ -1,5 +1,7 @@
 """The memories that bear on one prompt."""
 
+from collections.abc import Iterator
+
 from hookd import Context, ContextItem, Match, estimate_tokens
 from hookd_plugins.injection.known import Known
 from hookd_plugins.injection.wording import as_item
@@ -7,7 +9,7 @@ from hookd_plugins.injection.wording import as_item
 HEADING = "Relevant Project Memories"
 _PRIORITY = 50
 _MOST_INJECTED = 5
-_MOST_WEIGHED = 15
+_FEW, _MANY = 6, 30  # matches that are searched for
 _MISSES_EXPLAINED = 3
 
 
@@ -16,10 +18,7 @@ def matching_items(ctx: Context, prompt: str, known: Known) -> list[ContextItem]
     room = settings.prompt_tokens
     items: list[ContextItem] = []
     misses = 0
-    # The session may have the best ones already.
-    weighed = min(_MOST_INJECTED + _MISSES_EXPLAINED + len(ctx.session.given), _MOST_WEIGHED)
-    # Near misses are searched for too, since they are what people ask `hookd why` about.
-    for match in ctx.memory.search(prompt, weighed, settings.relevance_threshold * 0.7):
+    for match in _matches(ctx, prompt, settings.relevance_threshold):
         reason = _too_weak(match, settings.relevance_threshold) or known.why_not(match.memory)
         if not reason:
             item = as_item(match.memory, HEADING, _PRIORITY + match.score)
@@ -43,6 +42,16 @@ def matching_items(ctx: Context, prompt: str, known: Known) -> list[ContextItem]
     if not items and not misses:
         ctx.explain("no memory came near memory.relevanceThreshold")
     return items
+
+
+def _matches(ctx: Context, prompt: str, threshold: float) -> Iterator[Match]:
+    """The best first. More are searched for only if the first few, which may be given or unconfirmed, are used up."""
+    # Near misses come too, since they are what people ask `hookd why` about.
+    few = ctx.memory.search(prompt, _FEW, threshold * 0.7)
+    yield from few
+    if len(few) == _FEW and few[-1].score >= threshold:
+        seen = {match.memory.id for match in few}
+        yield from (match for match in ctx.memory.search(prompt, _MANY, threshold) if match.memory.id not in seen)
 
 
 def _too_weak(match: Match, threshold: float) -> str:

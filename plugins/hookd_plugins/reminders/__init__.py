@@ -21,13 +21,13 @@ def reply_pre_tool_use(event: ToolEvent, ctx: Context) -> Reply | None:
     for memory in watch.refusing(event, ctx):
         ctx.explain("refused by an enforced memory", memory=memory.id)
         return Reply(decision="deny", reason=f"{memory.text} (hookd memory {memory.id})")
-    return _remind(event, ctx) if ctx.host.can("pre_tool_use", "context") else None
+    return _remind(watch, event, ctx) if ctx.host.can("pre_tool_use", "context") else None
 
 
 @hookimpl
 def reply_post_tool_use(event: ToolEvent, ctx: Context) -> Reply | None:
     """For hosts that take context only with a call's result."""
-    return None if ctx.host.can("pre_tool_use", "context") else _remind(event, ctx)
+    return None if ctx.host.can("pre_tool_use", "context") else _remind(_watch(ctx), event, ctx)
 
 
 @hookimpl
@@ -53,19 +53,20 @@ def register_commands(cli: Any) -> None:
 
 
 def _watch(ctx: Context) -> "Watch | None":
-    if not ctx.memory.list():
+    if not (memories := ctx.memory.list()):
         return None
     from hookd_plugins.reminders.watch import watch_of
 
-    return watch_of(ctx)
+    return watch_of(ctx.memory, memories)
 
 
-def _remind(event: ToolEvent, ctx: Context) -> Reply | None:
-    if not (ctx.recording and ctx.settings.memory.enabled and (watch := _watch(ctx))):
+def _remind(watch: "Watch | None", event: ToolEvent, ctx: Context) -> Reply | None:
+    memories = list(islice(watch.reminding(event, ctx), _MOST_REMINDERS)) if watch and ctx.recording else []
+    if not memories or not ctx.settings.memory.enabled:
         return None
     items: list[ContextItem | str] = []
-    for memory in islice(watch.reminding(event, ctx), _MOST_REMINDERS):
+    for memory in memories:
         ctx.explain("reminded", memory=memory.id)
         source = "" if memory.origin in ("user", "hand") else f" (source: {memory.origin})"
         items.append(ContextItem(f"- {memory.text}{source}", priority=_PRIORITY, heading=HEADING))
-    return Reply(context=items) if items else None
+    return Reply(context=items)

@@ -1,5 +1,6 @@
 """The tool calls that a project's memories watch for."""
 
+import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
@@ -8,20 +9,25 @@ from hookd_plugins.reminders.ruled_out import Ban, recommended, ruled_out
 
 ENFORCE = "enforce"  # the frontmatter key that holds a memory's deny rules
 
+_WORD = re.compile(r"\w+")
+_LONGEST_COMMAND = 20_000
+
 
 class Watch:
     def __init__(self, memories: list[Memory], previous: "Watch | None") -> None:
         self.source = memories
         self.problems: list[Problem] = []
         self._enforced: dict[ToolPattern, Memory] = {}
-        self._reminded: dict[ToolPattern, Memory] = {}
+        self._reminded: dict[str, dict[ToolPattern, Memory]] = {}  # by a word that a matching call must have
         self._bans: dict[str, list[Ban]] = {}
         known = previous._bans if previous else {}
         for memory in reversed(memories):
             if memory.status != "active" or memory.origin in ("assistant", "agent"):
                 continue
             bans = self._bans[memory.text] = known[memory.text] if memory.text in known else ruled_out(memory.text)
-            self._reminded |= {ToolPattern(ban.pattern): memory for ban in bans}
+            for ban in bans:
+                for word in _WORD.findall(ban.pattern.partition("(")[2])[:1]:
+                    self._reminded.setdefault(word, {})[ToolPattern(ban.pattern)] = memory
             # Only a rule that the user wrote blocks anything, so one that came by sync or import does not.
             if ENFORCE in memory.extra and memory.origin in ("user", "hand"):
                 self._enforce(memory)
@@ -30,7 +36,10 @@ class Watch:
         return _touched(self._enforced, event, ctx)
 
     def reminding(self, event: ToolEvent, ctx: Context) -> Iterator[Memory]:
-        return _touched(self._reminded, event, ctx)
+        """Most calls have none of the words, and so are never parsed."""
+        named = " ".join([*event.paths, event.cwd, str(event.tool_input.get("command", ""))[:_LONGEST_COMMAND]])
+        words = [word for word in dict.fromkeys(_WORD.findall(named)) if word in self._reminded]
+        return _touched(dict(pair for word in words for pair in self._reminded[word].items()), event, ctx)
 
     def _enforce(self, memory: Memory) -> None:
         written = memory.extra[ENFORCE]
@@ -46,16 +55,15 @@ class Watch:
 _by_store: WeakKeyDictionary[Memories, Watch] = WeakKeyDictionary()
 
 
-def watch_of(ctx: Context) -> Watch:
-    memories = ctx.memory.list()
-    watch = _by_store.get(ctx.memory)
+def watch_of(store: Memories, memories: list[Memory]) -> Watch:
+    watch = _by_store.get(store)
     if watch is None or watch.source is not memories:
-        watch = _by_store[ctx.memory] = Watch(memories, watch)
+        watch = _by_store[store] = Watch(memories, watch)
     return watch
 
 
 def _touched(patterns: dict[ToolPattern, Memory], event: ToolEvent, ctx: Context) -> Iterator[Memory]:
-    """Each memory that has a pattern for this call, the newest first."""
+    """Each memory that has a pattern for this call."""
     while patterns and (found := ToolPattern.first_match(patterns, event, ctx.project.checkout, ctx.known_env)):
         memory = patterns[found[0]]
         patterns = {pattern: other for pattern, other in patterns.items() if other.text != memory.text}

@@ -97,6 +97,15 @@ def test_a_prompt_gets_at_most_five_and_at_most_its_tokens(hookd):
     assert prompt(hookd, ABOUT_DATABASE, session="another").count("replica") == 2
 
 
+def test_weak_candidates_do_not_crowd_out_an_active_memory(hookd):
+    hookd.configure({"memory": {"relevanceThreshold": 0.1}})
+    hookd.ctx.memory.add_many(Draft(f"Staging is slow {number}", status="candidate") for number in range(12))
+    hookd.ctx.memory.add(DATABASE)
+    context = prompt(hookd, "rewrite the invoice exporter and its scheduler, then try them on staging")
+    assert DATABASE in context
+    assert "slow" not in context
+
+
 def test_a_candidate_needs_a_strong_match_and_is_marked(hookd):
     weak = "rewrite the invoice exporter and its scheduler, then try them on staging"
     memory = hookd.ctx.memory.add(Draft(DATABASE, status="candidate", origin="assistant", branch="try-pg"))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hookd.context import Context
     from hookd.database import Database
     from hookd.digest import CommandLine, SessionDigest, topic_words
-    from hookd.disk import decode_text, read_text, write_atomically
+    from hookd.disk import decode_text, locked, read_text, write_atomically
     from hookd.erasure import Erasure
     from hookd.errors import HookdError, Problem
     from hookd.events import (
@@ -114,6 +114,7 @@ __all__ = [
     "estimate_message_tokens",
     "estimate_tokens",
     "hookimpl",
+    "locked",
     "needs_compaction",
     "post_json",
     "print_json",
@@ -143,7 +144,7 @@ _NAMES_BY_MODULE = {
     "context": ("Context",),
     "database": ("Database",),
     "digest": ("CommandLine", "SessionDigest", "topic_words"),
-    "disk": ("decode_text", "read_text", "write_atomically"),
+    "disk": ("decode_text", "locked", "read_text", "write_atomically"),
     "erasure": ("Erasure",),
     "errors": ("HookdError", "Problem"),
     "events": (

@@ -88,7 +88,9 @@ class Context:
     @property
     def recording(self) -> bool:
         """False while hookd is paused or the project is excluded: guards still run, and nothing may be stored."""
-        return self._occasion.recording
+        if self.event or self._runtime.env is None:
+            return self._occasion.recording
+        return self._runtime.records(str(self.project.checkout), self._runtime.env)
 
     @property
     def rewritten(self) -> bool:

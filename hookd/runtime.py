@@ -81,8 +81,11 @@ class Runtime:
     def paused(self) -> bool:
         return os.path.exists(self._paused)
 
+    def records(self, folder: str, env: Mapping[str, str]) -> bool:
+        return not (self.paused or is_disabled(env.get("HOOKD_DISABLE", "")) or self.is_excluded(folder))
+
     def emit(self, event: Event, project: Project) -> None:
-        if self.paused or is_disabled((self.env or {}).get("HOOKD_DISABLE", "")) or self.is_excluded(event.cwd):
+        if not self.records(event.cwd, self.env or {}):
             return
         project.register()
         self.plugins.enrol(project)

@@ -18,7 +18,6 @@ from hookd.daemon.requests import Answer, Request, parse_object
 from hookd.daemon.sessions import OpenSession, Sessions
 from hookd.errors import HookdError
 from hookd.events import Event, TurnEnd, TurnFailure
-from hookd.forwarder.standby import is_disabled
 from hookd.forwarder.wire import DONE, UNLOGGED
 from hookd.hosts import HOSTS
 from hookd.hosts.base import Host
@@ -74,6 +73,9 @@ class Intake:
         settings = self._runtime.settings_of(project)
         if self._settings_seen.get(project.key) is settings:
             return settings
+        plugins = self._runtime.plugins
+        if any(problem.warning for problem in settings.problems) and plugins.untried(plugins.enabled(project)):
+            return settings  # a key that nobody reads may be one of theirs
         if not project.is_user:
             self.read_settings(self._runtime.projects.user)
         shared = [] if project.is_user else self._runtime.settings.load(None).problems
@@ -115,8 +117,10 @@ class Intake:
     def _take(self, event: Event, host: Host, request: Request, session: OpenSession, answered: bool) -> Answer:
         runtime = self._runtime
         project = runtime.projects.find(event.cwd)
-        switched_off = not request.spooled_at and (runtime.paused or is_disabled(request.env.get("HOOKD_DISABLE", "")))
-        recording = not (switched_off or runtime.is_excluded(event.cwd))
+        # What was spooled before a pause still counts.
+        recording = (
+            not runtime.is_excluded(event.cwd) if request.spooled_at else runtime.records(event.cwd, request.env)
+        )
         if request.spooled_at and (not recording or runtime.events.has(event.id)):
             return Answer()
         if not request.spooled_at and self.sessions.remember_environment(event.session_id, request.env, event.id):

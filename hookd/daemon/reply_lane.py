@@ -89,6 +89,10 @@ class ReplyLane:
                 else:
                     plugin.start()
 
+    @property
+    def is_loading(self) -> bool:
+        return any(plugin.is_loading for plugin in list(self._isolated.values()))
+
     def retire(self, keep: set[str]) -> None:
         with self._lock:
             for key in self._isolated.keys() - keep:

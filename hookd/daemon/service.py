@@ -50,7 +50,7 @@ class Service:
         self._commands: dict[str, Callable[..., Any]] = {
             "ping": self._ping,
             "wake": self._wake,
-            "rescan": self._upkeep.rescan_stores,
+            "rescan": self._upkeep.rescan,
             "unfinished": self._unfinished,
             "environment": self._environment,
             "web": self._start_web,
@@ -132,7 +132,7 @@ class Service:
         self._worker.tell()
 
     def _unfinished(self) -> int:
-        in_hand = self._server.events_in_hand + self._upkeep.busy
+        in_hand = self._server.events_in_hand + (self._upkeep.busy or self._intake.lane.is_loading)
         return in_hand + backlog(self._runtime).pending
 
     def _environment(self, event_id: str, session_id: str) -> str | None:

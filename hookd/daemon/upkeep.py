@@ -49,7 +49,9 @@ class Upkeep:
         self._settings_changed = True
         self._wake.set()
 
-    def rescan_stores(self) -> None:
+    def rescan(self) -> None:
+        """Look at everything now, without waiting to be told of a change."""
+        self.note_settings_change()
         for key in list(self._in_use):
             self._note_store_change(key)
 

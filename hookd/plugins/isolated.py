@@ -156,6 +156,10 @@ class Isolated:
             process.settled.wait(max(process.forked_at + seconds - time.monotonic(), 0))
         return process.settled.is_set() and not process.ended
 
+    @property
+    def is_loading(self) -> bool:
+        return self._process is not None and not self._process.settled.is_set()
+
     def stop(self) -> None:
         if self._process:
             self._process.end()

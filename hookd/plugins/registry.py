@@ -107,9 +107,12 @@ class Registry:
             return Standing(manifest=plugin.manifest, loaded=True)
         return Standing(off=self.failures[source])
 
-    def probe(self, sources: list[Source]) -> None:
+    def untried(self, sources: list[Source]) -> list[Source]:
         standings = {source: self.health.of(source) for source in sources if not self.runs_here(source)}
-        if unknown := [source for source, standing in standings.items() if not (standing.loaded or standing.off)]:
+        return [source for source, standing in standings.items() if not (standing.loaded or standing.off)]
+
+    def probe(self, sources: list[Source]) -> None:
+        if unknown := self.untried(sources):
             from hookd.plugins.isolated import probe
 
             probe(self._runtime, unknown)

@@ -40,7 +40,8 @@ def main() -> None:
     row = json.dumps({"uuid": "23f1e4ce-0fc1-4a87-bee3-1e3057c9c7c0", "usage": usage, "text": code[:1500]})
     for name, piece in (("source code", code), ("transcript lines", row + "\n")):
         print(f"{name}: {milliseconds(filled(piece, 100_000), 10):.1f} ms per 100 KB")
-    print(f"a short prompt: {milliseconds('Fix the failing test in the cart module.', 200) * 1000:.0f} us")
+    prompts = [f"Fix the failing test number {number} in the cart module." for number in range(200)]  # none cached
+    print(f"a short prompt: {min(milliseconds(prompt, 1) for prompt in prompts) * 1000:.0f} us")
     times = {piece: [milliseconds(filled(piece, n)) for n in (size, size * 8)] for piece in REPEATED}
     growth, piece = max((large / small / 8, piece) for piece, (small, large) in times.items())
     print(f"worst growth of time a character at 8x the length: {growth:.2f}x on {piece!r} (target {GROWTH_TARGET}x)")

@@ -6,7 +6,7 @@ literal cue occurs, and vendor formats only inside long words. Text may be JSON-
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 Span = tuple[int, int, str]  # start, end, what to put there
@@ -153,6 +153,7 @@ _STATE = re.compile(
     r"\w*(?:ed|ing)|wrong|(?:in)?correct|(?:in)?valid|empty|weak|strong|fine|right|gone|lost|safe|secure"
 )
 _FOREIGN_WORDS = ("ароль", "密码", "密碼", "パスワード", "비밀번호", "ontraseña")
+_FOREIGN_CUES = (*_FOREIGN_WORDS, "ontrase", *(f"\\u{ord(word[1]):04x}" for word in _FOREIGN_WORDS[:-1]))
 _FOREIGN_VERBS = ("是", "为", "は", "는", " es", " -", " —", "：", ":", "=")
 
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
@@ -160,6 +161,9 @@ _KEY_BODY = re.compile(r'(?:[^"-]|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----')
 _KEY_LINE = re.compile(r".{0,80}?(?<!\\)([A-Za-z0-9+/=]{24,})", re.DOTALL)
 _VARIABLE = re.compile(r"""[A-Z\d_]{3}(?<!_ID)=["']?$""")
 _MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w-]{24,}$")
+# Ids, times and names, which are most of a transcript's long words.
+_PLAIN_WORD = re.compile(r"[\da-fTZ.:-]+|[a-z][A-Za-z]{1,29}|[a-z]{3,12}(?:[_.][a-z\d]{1,9})+")
+_SHORT_TEXT = 500
 _SHORTEST_VENDOR_KEY = b"w" * 17
 _WORD_BYTES = bytes(ord("w") if chr(n).isalnum() or chr(n) in "_-.:" else ord(" ") for n in range(256))
 
@@ -168,6 +172,10 @@ def redact(text: str) -> str:
     """Return the text with each secret replaced by `[REDACTED:kind]`. Redacting twice changes nothing more."""
     if len(text) < 6:
         return text
+    return _redact_short(text) if len(text) <= _SHORT_TEXT else _redact(text)
+
+
+def _redact(text: str) -> str:
     ascii_copy = text.encode("ascii", "replace")  # one byte a character, so positions hold even after lower()
     lowered = ascii_copy.lower().decode()
     spans = [*_vendor_keys(text, ascii_copy), *_private_keys(text), *_assignments(text, lowered), *_said(text, lowered)]
@@ -181,10 +189,13 @@ def redact(text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
+_redact_short = lru_cache(1024)(_redact)  # keys, ids and paths come again with every event
+
+
 def redact_value(value: Any, name: str = "") -> Any:
     """Return a redacted copy of JSON-like data. A value is also a secret by its key, as in `{"password": ...}`."""
     if isinstance(value, dict):
-        return {redact(k) if isinstance(k, str) else k: redact_value(v, str(k)) for k, v in value.items()}
+        return {redact(k) if isinstance(k, str) else k: redact_value(v, str(k)[-120:]) for k, v in value.items()}
     if isinstance(value, list | tuple):
         return [redact_value(item, name) for item in value]
     if isinstance(value, str):
@@ -211,6 +222,8 @@ def _vendor_keys(text: str, ascii_copy: bytes) -> Iterator[Span]:
     end = 0
     while (start := words.find(_SHORTEST_VENDOR_KEY, end)) >= 0:
         end = words.find(b" ", start)
+        if _PLAIN_WORD.fullmatch(text, start, end):
+            continue
         for found in _vendor_pattern().finditer(text, start, end):
             vendor = VENDORS[(found.lastindex or 1) - 1]
             if vendor.kind != "api_key" or re.search(r"[\dA-Z]|[a-z]{16}", found[0]):  # "sk-" also begins CSS classes
@@ -259,16 +272,17 @@ def _said(text: str, lowered: str) -> Iterator[Span]:
                 value = text[found.start(1) : found.end(1)]
                 if check(value) and MARK not in value and not _PLACEHOLDER.match(value):
                     yield *found.span(1), _mark(kind)
-    if not text.isascii() or "\\u" in text:
+    if (not text.isascii() or "\\u" in text) and any(cue in text for cue in _FOREIGN_CUES):
         for found in _foreign_pattern().finditer(text):
             if _is_said_password(found[1]) and not _PLACEHOLDER.match(found[1]):
                 yield *found.span(1), _mark("password")
 
 
+@lru_cache(1024)
 def _kind_by_name(name: str) -> str:
     """What a value of this name is: a password, a secret, `weak` (a secret only if it looks random), or nothing."""
     lowered = name.lower()
-    if len(name) > 120 or not any(cue in lowered for cue in _NAME_CUES):
+    if not any(cue in lowered for cue in _NAME_CUES):
         return ""
     parts = [part.lower() for part in _NAME_PARTS.findall(name)]
     if _HARMLESS_PART.search(" ".join(parts)):

@@ -26,7 +26,7 @@ Example = tuple[str, str]  # a sentence, and its type or "none"
 
 CORPUS = Path(__file__).with_name("corpus")
 INVERSE_PENALTY = 4.0
-TURN_WEIGHT = 2.0  # a real sentence counts for more than a written one
+TURN_WEIGHT = 4.0  # a real sentence counts for more than a written one
 
 
 def read_corpus() -> list[Example]:

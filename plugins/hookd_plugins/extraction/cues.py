@@ -52,6 +52,7 @@ _COMPLAINT = _any_of(
     r"\b(?:not working|broken|crash(?:es|ed|ing)|hangs|(?:is|are|keeps) failing|the (?:bug|problem|issue) is)\b",
     r"\b(?:always (?:fails|times out|freezes|breaks|throws|errors)|never (?:works|loads|finishes|shows|responds))\b",
 )
+_WORK_ITEM = _any_of(r"\b(?:issue|item|finding|line|step|phase|task|pr)s? #?\d")
 _REFUSAL = r"(?:(?:no+|nope|nah|wrong|actually|again|wait)\b[,.!:]* (?:- )?)?"
 _LEAD = rf"{_REFUSAL}(?:(?:in|for) (?:this|our) (?:repo|project|codebase|team)\w*,? )?(?:please )?"
 _NO_COMMAND = r"(?:mind|heard|seen|saw|got|gets?|had|been|said|knew|thought|happens|works|fails|the same|\w+[^e\W]ed)\b"
@@ -138,6 +139,11 @@ def is_hedged(sentence: str) -> bool:
 
 def is_complaint(sentence: str) -> bool:
     return bool(_COMPLAINT.search(_core(sentence)))
+
+
+def is_about_the_work(sentence: str) -> bool:
+    """It reports a fault or names a numbered item, so it may not outlive the task."""
+    return is_complaint(sentence) or bool(_WORK_ITEM.search(sentence))
 
 
 def is_explicit_rule(sentence: str) -> bool:

@@ -14,7 +14,9 @@ _KINDS = {
     "push merge rebase revert undo investigate find figure verify confirm refactor rename clean continue "
     "proceed start finish address tackle discuss see give list summarize draft debug rerun redo apply "
     "open search compare walk help dig take move work get do build delete remove bump convert extract "
-    "split resume audit research talk",
+    "split resume audit research talk "
+    "install set configure connect migrate deploy replace enable disable generate send restart upgrade rewrite "
+    "download publish change print",
     "ADOPT": "use keep stick store call treat prefer avoid default standardize switch drop name support allow require",
     "MUST": "should must shall ought shouldn't mustn't supposed meant",
     "NEED": "need needs want wants",

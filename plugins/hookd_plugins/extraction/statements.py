@@ -8,10 +8,10 @@ from . import cues, references
 from .classifier import Classifier, shipped_classifier
 from .sentences import Sentence, split_sentences
 
-KEEP = 0.75  # the probability from which a sentence is a candidate
-KEEP_IF_PLAIN = 0.68  # the same, for one that has the form of a rule
-ACTIVE_IF_PLAIN = 0.82  # from which such a one is active
-ACTIVE_IF_DECIDED = 0.97  # from which any other decision is
+KEEP = 0.78  # the probability from which a sentence is a candidate
+KEEP_IF_PLAIN = 0.65  # the same, for one that has the form of a rule
+ACTIVE_IF_PLAIN = 0.84  # from which such a one is active
+ACTIVE_IF_DECIDED = 0.95  # from which any other decision is
 MAX_STATEMENTS = 12
 MAX_SENTENCE = 600  # characters, unless the user asks for it to be remembered
 LONG_MESSAGE = 15  # sentences; a longer message is a brief for one task, or a paste
@@ -136,7 +136,7 @@ def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) ->
     is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= _LISTED)
     has_form = cues.is_plain(text) or (verdict.type in _RULE_TYPES and len(text.split()) <= _SHORT_RULE)
     is_decided = verdict.type == "decision" and cues.is_directive(text) and verdict.lasting >= ACTIVE_IF_DECIDED
-    is_plain = (is_decided or (has_form and verdict.lasting >= ACTIVE_IF_PLAIN)) and not cues.is_complaint(text)
+    is_plain = (is_decided or (has_form and verdict.lasting >= ACTIVE_IF_PLAIN)) and not cues.is_about_the_work(text)
     is_likely = verdict.lasting >= (KEEP_IF_PLAIN if has_form else KEEP)
     if not (is_rule or (is_plain if in_long_message else is_likely)):
         return None

@@ -1,0 +1,41 @@
+// What hookd knows of the user, by kind.
+
+import { fill, h } from "../lib/dom.js";
+import { ago, capitalised } from "../lib/format.js";
+import { button, card, confirmed, empty, header, toast } from "../lib/widgets.js";
+
+const KINDS = {
+  name: "Name",
+  location: "Places",
+  job_title: "Work",
+  responsibility: "Responsibilities",
+  relationship: "People",
+  preference: "Likes and dislikes",
+  date: "Dates",
+};
+const SOURCES = new Map([["prompt", "from a prompt"], ["voice", "said aloud"], ["hand", "added by hand"], ["", "noted"]]);
+
+export default async function profile(page) {
+  function entry(fact) {
+    async function forget() {
+      const warning = `“${fact.text}” is erased, with the words it was learnt from, from all of hookd's files. This cannot be undone.`;
+      if (!(await confirmed("Forget this for good?", warning, "Forget"))) return;
+      await page.api.post("profile/forget", { id: fact.id });
+      toast("Forgotten.");
+      await page.reload();
+    }
+    const source = SOURCES.get(fact.source) ?? `from ${fact.source.split("/").at(-1)}`;
+    const text = capitalised(fact.text.slice(0, 1)) + fact.text.slice(1);
+    return h(".entry", h("div", text, h(".note", `${source} · ${ago(fact.said)}`)), button("Forget", forget, { tone: "quiet" }));
+  }
+
+  const known = await page.api.get("profile");
+  const cards = Object.entries(KINDS).map(([kind, title]) => {
+    const own = known.filter((fact) => fact.kind === kind);
+    return own.length > 0 && card(title, own.map(entry));
+  });
+  const how = "Facts that you state about yourself, such as your name or your work, are kept here. `hookd voice FILE` reads them from a transcript.";
+  const about = h("p.hint", "From your own words, and the same in every project.");
+  const body = known.length ? [about, h(".scroll", h(".grid", cards))] : h(".card", empty("profile", "hookd knows nothing about you", how));
+  fill(page.root, header("Profile"), body);
+}

@@ -2,7 +2,7 @@
 
 from hookd.store.files import Files
 from hookd.store.memories import Memories
-from hookd.store.records import Draft, Memory
+from hookd.store.records import Draft, Memory, Tombstone
 from hookd.store.store import Store
 
-__all__ = ["Draft", "Files", "Memories", "Memory", "Store"]
+__all__ = ["Draft", "Files", "Memories", "Memory", "Store", "Tombstone"]

@@ -87,13 +87,21 @@ class MemoryChange:
 
     def forget(self, id: str) -> Memory:
         """Delete a memory and leave a tombstone. Its history stays."""
+        memory = self.remove(id)
+        self.bury(Tombstone(fingerprint(memory.text), memory.id, datetime.now(UTC)))
+        return memory
+
+    def remove(self, id: str) -> Memory:
+        """Delete a memory and leave no tombstone."""
         memory = self._own(id)
         self._remove(memory)
-        self.bury(Tombstone(fingerprint(memory.text), memory.id, datetime.now(UTC)))
         return memory
 
     def bury(self, *tombstones: Tombstone) -> None:
         ledgers.amend(self.files, layout.FORGOTTEN, add=map(ledgers.tombstone_line, tombstones))
+
+    def unbury(self, *tombstones: Tombstone) -> None:
+        self._lifted.update(map(ledgers.tombstone_line, tombstones))
 
     def unarchive(self, id: str) -> Memory:
         memory = self._own(id)

@@ -78,9 +78,11 @@ class Files:
             yield change
             self._apply(change)
 
-    def git(self, *args: str, cwd: Path | None = None, remote: bool = False) -> str:
-        """Run git, in the store by default. Only with `remote` does the user's configuration apply."""
-        return run_git(cwd or self.root, *args, remote=remote).decode(errors="replace")
+    def git(self, *args: str, cwd: Path | None = None) -> str:
+        """Run git, in the store by default. The user's configuration plays no part."""
+        return run_git(cwd or self.root, *args).decode(errors="replace")
+
+    run_git = staticmethod(run_git)  # bytes in and out, and the way to reach a remote
 
     @contextlib.contextmanager
     def _lock(self) -> Iterator[None]:

@@ -1,18 +1,19 @@
 """git as a subprocess, shut off from the user's configuration, hooks, signing and GIT_* variables."""
 
+import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from hookd.errors import HookdError
 
 STALE_LOCK_SECONDS = 3
-_REMOTE_SECONDS = 120
 _BLOBS_AT_ONCE = 500
 
 _OPTIONS = {
@@ -36,7 +37,16 @@ _IDENTITY = {
     "GIT_COMMITTER_NAME": "hookd",
     "GIT_COMMITTER_EMAIL": "hookd@localhost",
 }
-_FOR_REMOTES = ("GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_PROXY", "GIT_CONFIG_", "GIT_HTTP", "GIT_EXEC_PATH")
+_FOR_REMOTES = (
+    "GIT_SSH",
+    "GIT_SSL",
+    "GIT_ASKPASS",
+    "GIT_PROXY",
+    "GIT_CONFIG_",
+    "GIT_HTTP",
+    "GIT_EXEC_PATH",
+    "GIT_ALLOW",
+)
 _HELD_LOCK = re.compile(r"Unable to create '(.+\.lock)': File exists")
 
 
@@ -44,29 +54,50 @@ class GitError(HookdError):
     """git ran, and failed."""
 
 
-def run_git(folder: Path, *args: str, stdin: bytes = b"", remote: bool = False) -> bytes:
-    """Run git in the repository at `folder`. With `remote`, the user's credentials and SSH settings apply."""
+def run_git(
+    folder: Path,
+    *args: str,
+    stdin: bytes = b"",
+    user_env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> bytes:
+    """Run git in the repository at `folder`. With `user_env`, that user's credentials and SSH settings apply."""
     options = [part for key, value in _OPTIONS.items() for part in ("-c", f"{key}={value}")]
     while True:
         try:
-            done = subprocess.run(
-                [_executable(), *options, *args],
-                cwd=folder,
-                env=_environment(folder, remote),
-                input=stdin,
-                capture_output=True,
-                umask=0o077,
-                timeout=_REMOTE_SECONDS if remote else None,
-                start_new_session=remote,  # without a terminal, ssh fails instead of waiting for a password
-            )
+            done = _run([_executable(), *options, *args], folder, stdin, user_env, timeout)
         except subprocess.TimeoutExpired:
-            raise GitError(f"git {args[0]} got no answer in {_REMOTE_SECONDS} s", "check the remote") from None
+            raise GitError(f"git {args[0]} got no answer in {timeout:g} s", "check the remote") from None
         if done.returncode == 0:
             return done.stdout
         complaint = (done.stderr or done.stdout).decode(errors="replace").strip()
-        held = _HELD_LOCK.search(complaint)
+        # A lock that a remote names is not ours to remove.
+        held = _HELD_LOCK.search(complaint) if user_env is None else None
         if not held or not _outwait(folder / held[1]):
             raise GitError(f"git {args[0]} failed: {complaint[-600:]}", "mend that and try again", str(folder))
+
+
+def _run(
+    command: list[str], folder: Path, stdin: bytes, user_env: Mapping[str, str] | None, timeout: float | None
+) -> subprocess.CompletedProcess[bytes]:
+    remote = user_env is not None
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=_environment(folder, user_env),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        umask=-1 if remote else 0o077,  # teammates must be able to read what is pushed to a shared disk
+        start_new_session=remote,  # without a terminal, ssh fails instead of waiting for a password
+    ) as process:
+        try:
+            stdout, stderr = process.communicate(stdin, timeout)
+        except BaseException:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                (os.killpg if remote else os.kill)(process.pid, signal.SIGKILL)  # ssh goes with it
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
 def read_blobs(folder: Path, names: Iterable[str]) -> Iterator[bytes]:
@@ -88,9 +119,9 @@ def _executable() -> str:
     raise HookdError("git was not found, and hookd keeps the history of memories with it", "install git")
 
 
-def _environment(folder: Path, remote: bool) -> dict[str, str]:
-    if remote:
-        own = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_FOR_REMOTES)}
+def _environment(folder: Path, user_env: Mapping[str, str] | None) -> dict[str, str]:
+    if user_env is not None:
+        own = {key: value for key, value in user_env.items() if key[:4] != "GIT_" or key.startswith(_FOR_REMOTES)}
     else:
         own = {key: os.environ[key] for key in ("PATH", "TMPDIR", "DEVELOPER_DIR") if key in os.environ}
         own |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}

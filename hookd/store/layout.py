@@ -11,6 +11,7 @@ GENERATION = ".generation"  # replaced whenever a memory file is, so that reader
 PENDING = ".pending"  # the message of a change that is being written
 CACHE = ".cache"
 TRANSCRIPTS = "transcripts"
+SYNC = ".sync"  # a separate clone, of what is shared
 DAMAGED_HISTORY = ".git-damaged"
 
 MEMORY = "memory"
@@ -24,7 +25,8 @@ LEARNED = "learned.txt"
 MANUAL_FILES = (".hookd/memory.md", ".xibecode/memory.md")  # in the project's own folder
 
 IGNORED = (
-    *(f"/{name}" for name in (LOCK, GENERATION, PENDING, CACHE, f"{DAMAGED_HISTORY}*", "project.json", TRANSCRIPTS)),
+    *(f"/{name}" for name in (LOCK, GENERATION, PENDING, CACHE, f"{DAMAGED_HISTORY}*", "project.json")),
+    *(f"/{name}" for name in (TRANSCRIPTS, SYNC)),
     *(".hookd-*.tmp", ".DS_Store", ".*.sw?", "*~", ".#*", r"\#*#", ".obsidian"),
 )
 

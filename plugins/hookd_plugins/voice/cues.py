@@ -1,6 +1,6 @@
 """The pieces of speech that every transcript format is read into."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -24,3 +24,15 @@ def is_assistant(speaker: str) -> bool:
 def is_user(speaker: str) -> bool:
     """Whether this is the role of the user, or no label at all."""
     return speaker.strip().lower() in _USER or not speaker.strip()
+
+
+def moment(value: object) -> datetime | None:
+    """ISO 8601, or Unix time in seconds or milliseconds. A small number is an offset, and no time."""
+    try:
+        if isinstance(value, float):
+            found = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        else:
+            found = datetime.fromisoformat(str(value)).astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return found if 2000 < found.year < 3000 else None

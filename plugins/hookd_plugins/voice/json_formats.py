@@ -2,11 +2,10 @@
 
 import json
 import re
-from datetime import UTC, datetime
 from typing import Any
 
 from hookd import HookdError
-from hookd_plugins.voice.cues import Cue, is_user
+from hookd_plugins.voice.cues import Cue, is_user, moment
 
 MAX_DEPTH = 100
 _LISTS = ("segments", "transcription", "chunks", "utterances", "messages", "transcript")
@@ -91,7 +90,7 @@ def _cue(record: dict[str, Any]) -> Cue | None:
         return None
     name = f"Speaker {speaker:g}" if isinstance(speaker, float) else str(speaker)
     start, end = _span(record)
-    time = _moment(first("ts", "time", "timestamp", "created_at"))
+    time = moment(first("ts", "time", "timestamp", "created_at"))
     role = role or ("assistant" if first("type") == "assistant" else "")
     # A leading space is how recognisers mark a fragment that continues the one before.
     whole = start is None and not text.startswith(" ")
@@ -106,15 +105,3 @@ def _span(record: dict[str, Any]) -> tuple[float | None, float | None]:
         pair = [*record["timestamp"], None, None]
     start, end = (value / unit if isinstance(value, float) else None for value in pair[:2])
     return start, end
-
-
-def _moment(value: Any) -> datetime | None:
-    """ISO 8601, or Unix time in seconds or milliseconds. A small number is an offset, and no time."""
-    try:
-        if isinstance(value, float):
-            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        else:
-            moment = datetime.fromisoformat(str(value)).astimezone(UTC)
-    except (ValueError, OverflowError, OSError):
-        return None
-    return moment if 2000 < moment.year < 3000 else None

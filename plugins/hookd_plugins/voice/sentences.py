@@ -10,9 +10,12 @@ _FINISHED = re.compile(r"(?<!\.\.)(?<!\b[DM]r)(?<!\bMrs)(?<!\bSt)[.!?。][\"')\]
 # Words with which no sentence ends.
 _DANGLING = re.compile(
     r"(?:\b(?:a|an|the|my|our|i|i'm|im|we|is|am|are|in|at|as|to|of|for|from|with|and|but|or|if|not|don't|um|uh|name"
-    r"|name's|called|named|live|said|says|suppose|imagine|pretend|because|really|prefer|love|very|favou?rite)|,)$",
+    r"|name's|called|named|live|said|says|suppose|imagine|pretend|because|really|prefer|love|very|favou?rite"
+    r"|wish|whether|unless|(?:told (?:me|us)|said|says|think|thinks) that)|,)$",
     re.IGNORECASE,
 )
+# Words after which a title or a place may well go on: "i am a backend", "in san".
+_OPEN_ENDED = re.compile(r"\b(?:(?:am|i'?m|as) an? \w+|(?:in|to|from) (?:san|santa|los|las|new|north|south))$")
 _OPENER = re.compile(r"(?:i|my|we|so|okay|ok|anyway|can you|please|why|what|how|thanks|ugh|wow)\b", re.IGNORECASE)
 
 
@@ -43,6 +46,7 @@ def _continues(last: Cue, cue: Cue) -> bool:
         return pause is None or pause <= _LONG_PAUSE
     if cue.whole or _OPENER.match(cue.text):
         return False
+    punctuates = last.text != last.text.lower()  # a recogniser that writes capitals also ends its sentences
     if pause is None:  # plain lines: only punctuation can show that a sentence was wrapped
-        return bool(re.search("[.!?,]", cue.text)) and last.text != last.text.lower()
-    return pause <= _PAUSE
+        return bool(_OPEN_ENDED.search(tail)) or (punctuates and bool(re.search("[.!?,]", cue.text)))
+    return pause <= (_LONG_PAUSE if punctuates and cue.text[0].islower() else _PAUSE)

@@ -70,7 +70,11 @@ class Sources:
 
 def _refuse_if_committed(ctx: Context, path: Path) -> None:
     """A log that came with a clone holds someone else's words, and would plant them in every project's context."""
-    if (ctx.project.checkout / ".git").exists() and ctx.files.git("ls-files", "--", path.name, cwd=path.parent):
+    root = ctx.project.checkout.resolve()
+    if not ((root / ".git").is_file() or (root / ".git" / "HEAD").exists()):
+        return
+    tracked = ctx.files.git("ls-files", "-z", "--", CHAT_HISTORY.parts[0], cwd=root).split("\0")
+    if any(name and path.is_relative_to(root / name) for name in tracked):  # a folder in the list is a submodule
         fix = "if the words are yours, read it with `hookd voice FILE`"
         raise HookdError("this log is committed to the repository, so it is not read by itself", fix, str(path))
 

@@ -5,15 +5,17 @@ import re
 
 import msgspec
 
-from hookd_plugins.voice.cues import Cue, is_assistant, is_user
+from hookd_plugins.voice.cues import Cue, is_assistant, is_user, moment
 
 _CLOCK = r"\d{1,3}(?::\d\d?){1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"({_CLOCK}) {{0,9}}--> {{0,9}}({_CLOCK})")
 _STAMPED = re.compile(rf"\[{_TIMING.pattern}\]|[\[(]{_CLOCK}(?: ?[ap]m)?[\])]|{_CLOCK}(?= |$)(?: -)?", re.IGNORECASE)
+_DATED = re.compile(r"[\[(]?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]{0,13}(?:Z|[+-]\d\d:?\d\d)?)[\])]?(?: -|:)?(?= |$)")
+_BULLET = re.compile(r"(?:[-*•>]|#{1,6}) +")
 _TABULAR = re.compile(r"(\d{1,10})\t(\d{1,10})\t")  # Whisper's TSV, in milliseconds
 _NAME = r"[^\W\d][\w.'’-]{0,30}(?:,? [\w.'’()/#-]{1,30}){0,3}"
 _LABEL = re.compile(
-    rf"\[({_NAME})\]:|\[(speaker[ _]?\w{{1,3}})\]"
+    rf"\[({_NAME})\]:|\[({_NAME})\](?= +\S)"
     rf"|\**({_NAME}?)(?: [\[(]{_CLOCK}[\])])?\**:\**(?= |$)",
     re.I,
 )
@@ -21,7 +23,8 @@ _LABEL = re.compile(
 _HEADING = re.compile(rf"({_NAME}?)(?: {{2,9}}|\t){_CLOCK}")
 _NO_NAMES = re.compile(
     r"\b(?:i|my|is|are|the|a|to|this|here|so|notes?|todo|reminder|ps|date|title|subject|topic|transcript|duration"
-    r"|recorded|language|example|question|update|error|warning|also|okay|ok|first|second|next|fact|thing)"
+    r"|recorded|language|example|question|update|error|warning|also|okay|ok|first|second|next|fact|thing"
+    r"|music|applause|laugh\w*|chuckles?|sighs?|coughs?|clears|silence|pause|noise|inaudible|crosstalk|blank_audio)"
     r"\b(?<!speaker a)",
     re.IGNORECASE,
 )
@@ -72,8 +75,11 @@ def _is_cue_id(line: str, opens_block: bool, lines_to_timing: int) -> bool:
 def read_plain(text: str) -> list[Cue]:
     cues = []
     speaker = ""
-    for line in map(str.strip, text.split("\n")):
-        if row := _TABULAR.match(line):
+    for written in map(str.strip, text.split("\n")):
+        line = written[bullet.end() :] if (bullet := _BULLET.match(written)) else written
+        if dated := _DATED.match(line):
+            cues.append(Cue(line[dated.end() :].strip(), speaker, time=moment(dated[1])))
+        elif row := _TABULAR.match(line):
             cues.append(Cue(line[row.end() :], "", int(row[1]) / 1000, int(row[2]) / 1000))
         elif (heading := _HEADING.fullmatch(line)) and not _NO_NAMES.search(heading[1]):
             speaker = heading[1]
@@ -101,6 +107,8 @@ def split_labels(cues: list[Cue]) -> list[Cue]:
 def _label(text: str) -> tuple[str, str] | None:
     found = _LABEL.match(text)
     name = found and (found[1] or found[2] or found[3])
+    if found and found[2] and found[2].islower() and not re.match("speaker|user$|assistant$", found[2]):
+        return None  # "[door slams]"
     return (name, text[found.end() :].strip()) if found and name and not _NO_NAMES.search(name) else None
 
 

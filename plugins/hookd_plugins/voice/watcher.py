@@ -71,8 +71,9 @@ class Watcher(events.FileSystemEventHandler):
     def _look(self) -> bool:
         projects = [project for project in self._projects.values() if project.store.is_dir()]
         self._watch(projects)
-        unsettled = [self._sources.read_logs(self._ctx, project) for project in projects]
-        return self._sources.read_inbox(self._ctx) or any(unsettled)
+        unsettled = [self._sources.read_inbox(self._ctx)]  # first, so that no project's trouble holds it up
+        unsettled += [self._sources.read_logs(self._ctx, project) for project in projects]
+        return any(unsettled)
 
     def _watch(self, projects: list[Project]) -> None:
         inbox = self._ctx.home / "inbox"

@@ -19,6 +19,11 @@ FORMATS = {
     "stamped.txt": "[00:00.000 --> 00:02.000]  I live in New\n[00:02.000 --> 00:04.000]  York & love it.\n"
     "[00:04.000 --> 00:05.000]  My name is Zoë.\n",
     "coloured.txt": "\x1b[38;5;71mI live in New York & love it.\x1b[0m\nMy name is\xa0Zoë.\n",
+    "dated.log": "[2026-05-03 10:00:01] User: I live in New York & love it.\n"
+    "2026-05-03T10:00:09Z User: My name is Zoë.\n",
+    "bullets.md": "- **Zoë**: I live in New York & love it.\n- **Zoë**: My name is Zoë.\n",
+    "bracketed.srt": "1\n00:00:00,000 --> 00:00:02,000\n[Zoë] I live in New York\n\n2\n00:00:03,000 --> 00:00:08,000\n"
+    "[Zoë] & love it.\n\n3\n00:00:09,000 --> 00:00:10,000\n[Zoë] My name is Zoë.\n",
     "chat.txt": "User: I live in New York & love it.\nUser: My name is Zoë.\n",
     "otter.txt": "Zoë Hart  0:01\nI live in New York & love it.\n\nZoë Hart  0:09\nMy name is Zoë.\n",
     "whisper.tsv": "start\tend\ttext\n0\t2000\tI live in New\n2000\t4000\tYork & love it.\n"
@@ -170,3 +175,27 @@ def test_any_text_is_read_or_refused(lines, name):
         assert name in error.problem.where
     else:
         assert [cue for group in join_cues(cues) for cue in group] == [c for c in cues if any(map(str.isalnum, c.text))]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("[00:01.000 --> 00:02.000] I moved\n[00:08.000 --> 00:09.000] to Denver.", 1),
+        ("[00:01.000 --> 00:02.000] i moved\n[00:08.000 --> 00:09.000] run the tests", 2),
+        ("He told me that\nI live in Paris.", 1),
+        ("i am a backend\nengineer in san\nfrancisco", 1),
+        ("open the file\nrun the tests", 2),
+    ],
+)
+def test_an_unfinished_sentence_goes_on_in_the_next_cue(text, count):
+    assert len(join_cues(reader.parse(text, Path("a.txt"))[0])) == count
+
+
+def test_a_sound_in_brackets_is_no_speaker():
+    cues, _ = reader.parse("[Music] Hello.\n[door slams] Good morning.\n[Laughter] Oh no.", Path("a.txt"))
+    assert {cue.speaker for cue in cues} == {""}
+
+
+def test_a_dated_line_keeps_its_time():
+    (cue,), _ = reader.parse("2026-05-03T10:00:09Z my exam is tomorrow", Path("a.txt"))
+    assert (cue.text, cue.time.isoformat()) == ("my exam is tomorrow", "2026-05-03T10:00:09+00:00")

@@ -150,6 +150,17 @@ def test_a_log_that_came_with_a_clone_plants_nothing(hookd):
     hookd.send("session_start")
     hookd.drain()
     assert not heard(hookd)
+    assert "is committed to the repository" in until(lambda: hookd.send("prompt_submit", prompt="hello").message)
+
+
+def test_an_uncommitted_log_in_a_repository_is_read(hookd):
+    write(hookd.project / ".gitagent/settings.json", "{}")
+    for command in (["init", "-q"], ["add", "."]):
+        subprocess.run(["git", *command], cwd=hookd.project, check=True)
+    write(hookd.project / ".gitagent/chat-history/main.jsonl", log_line("i live in paris"))
+    hookd.send("session_start")
+    hookd.drain()
+    assert heard(hookd) == ["i live in paris"]
 
 
 def test_the_installed_command_and_the_daemon_read_transcripts(live):

@@ -9,6 +9,11 @@ import msgspec
 KINDS = ("name", "location", "job_title", "responsibility", "relationship", "preference", "date")
 MAX_FACTS = 500
 _ONE_AT_A_TIME = {"wife", "husband", "spouse", "partner", "girlfriend", "boyfriend", "manager", "boss", "married to"}
+_MAKES_ANOTHER = {  # York is not New York said briefly, nor a manager an assistant manager
+    "location": {"new", "north", "northern", "south", "east", "west"},
+    "job_title": {"assistant", "associate", "deputy", "vice", "junior", "trainee", "apprentice", "student", "retired"},
+    "relationship": {"ex", "step", "law"},
+}
 _LEAD_INS = {  # by label, else by kind
     "name": "name is",
     "called": "goes by",
@@ -18,6 +23,7 @@ _LEAD_INS = {  # by label, else by kind
     "place": "has ties to",
     "job_title": "works as",
     "trade": "for a living:",
+    "field": "works in",
     "responsibility": "responsible for",
     "relationship": "has",
     "preference": "likes",
@@ -82,15 +88,16 @@ def covers(fact: Fact | Finding, other: Fact | Finding) -> bool:
         return False
     if fact.kind in ("date", "preference"):
         return fingerprint(fact) == fingerprint(other)
-    return set(words_of(other.value)) <= set(words_of(fact.value))
+    own, others = set(words_of(fact.value)), set(words_of(other.value))
+    return others <= own and not (own - others) & _MAKES_ANOTHER.get(fact.kind, set())
 
 
 def _rivals(old: Fact, new: Fact) -> bool:
     """Whether both cannot hold at once."""
     if old.kind != new.kind:
         return False
-    if new.kind == "job_title":  # two that are named in one breath are both held
-        return not new.event_id or old.event_id != new.event_id
+    if new.kind == "job_title":  # two that are named in one breath are both held, and a field ends no title
+        return (not new.event_id or old.event_id != new.event_id) and (new.label != "field" or old.label == "field")
     if new.kind == "preference":
         shorter, longer = sorted((words_of(old.value), words_of(new.value)), key=len)
         turned = (old.label == "dislikes") != (new.label == "dislikes") and longer[-len(shorter) :] == shorter

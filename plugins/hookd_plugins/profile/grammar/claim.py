@@ -15,7 +15,8 @@ _REPORTED = re.compile(
     r"|asks|asked|thinks|think|thought|believes|told (?:me|us)|tells (?:me|us)|replied|goes|enters|quote|prints"
     r"|shows|displays|returns|was like|assumes)\b(?: \S+){0,2}$"
     r"|\b(?:type|print|write|echo|enter|translate|output|string|sentence|phrase|text|message|prompt|lyrics)"
-    r"(?: [:,]| that| out| in| like| is)?$"
+    r"(?: [:,]| that| out| in| like| is| should be)?$"
+    r"|\b(?:input|utterance|value|example|transcript|query|placeholder|greeting) (?:is|was|should be|like|:)$"
 )
 _UNREAL = re.compile(
     r"\b(?:if|unless|whether|wish|hope|hopefully|maybe|perhaps|until|someday|one day|not (?:that|like|true|because)"

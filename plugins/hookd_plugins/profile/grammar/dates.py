@@ -6,7 +6,7 @@ from datetime import date
 
 from hookd_plugins.profile.grammar.calendar import COUNT, SpokenDate, spoken_dates
 from hookd_plugins.profile.grammar.claim import Claim
-from hookd_plugins.profile.grammar.lexicon import is_content, listed, one_of
+from hookd_plugins.profile.grammar.lexicon import is_content, is_software, listed, one_of
 from hookd_plugins.profile.grammar.speech import Sentence
 
 _REACH = 9  # words between an occasion and its date
@@ -15,11 +15,14 @@ _LIFE_EVENT = re.compile(
     r"|(?:getting )?married|graduat(?:e|ing)|retir(?:e|ing)|mov(?:e|ing)(?= house| to| out| on| in)"
     r"|start(?:ing)? (?:my|a|the) (?:new )?(?:job|role|course|degree)|start(?:ing)?(?= at)|fly(?:ing)?"
     r"|leav(?:e|ing)(?= for| on)|off|away|out of (?:the )?office|launch(?:ing)?|go(?:ing)? live|ship(?:ping)?"
-    r"|defend(?:ing)?)\b"
+    r"|defend(?:ing)?|back(?= on| from| in)|tak(?:e|ing)(?= (?:the |a )?(?:day|week|month|time)\b)"
+    r"|(?:joined|started)(?= here| at| the (?:company|team))|present(?:ing)?|speaking)\b"
     rf"|\b(?:my|our) (?P<person>\w+)(?: \w+)? (?:turns|is turning|will be) {COUNT}\b"
 )
-_DUE = {"due", "expires", "last day", "first day", "start date"}
+_EVENT_NAMES = {"born": "birthday", "turn": "birthday", "tak": "time off"}
+_DUE = {"due", "expires", "ends", "is up", "last day", "first day", "start date"}
 _YEARLY = re.compile(r"birthday|bday|anniversary|born|turn")
+_PAST = one_of("was were got had went joined started happened")
 _NOT_MINE = one_of("his her their your he she they you whose")
 _DOUBT = one_of("not never if might maybe would could cancelled canceled whether")
 
@@ -38,9 +41,11 @@ def find_dates(sentence: Sentence, today: date) -> Iterator[Claim]:
         around = set(sentence.plain(min(first, spoken.start), max(first, spoken.start)).split())
         if around & _DOUBT or around & _NOT_MINE:
             continue
-        past, yearly = bool(around & {"was", "were", "got", "had"}), bool(_YEARLY.search(label))
+        past, yearly = bool(around & _PAST), bool(_YEARLY.search(label))
         if spoken.is_relative and not yearly and (past or sentence[spoken.start] in ("today", "tonight", "yesterday")):
             continue  # over before any later session
+        if past and sentence[first] not in ("i", "we", "my", "our") and not yearly:
+            continue  # "the release went out on ..." is the project's history
         try:
             when = spoken.resolve(today, past, yearly)
         except ValueError:
@@ -59,14 +64,14 @@ def _occasion(sentence: Sentence, spoken: SpokenDate, earliest: int) -> tuple[in
     for at in [*range(spoken.start - 1, earliest - 1, -1), *following]:
         is_noun = sentence[at - 1] not in one_of("i we to you us please will")  # unlike "i review", "to release"
         is_due = bool(_DUE & {sentence[at], sentence.plain(at - 1, at + 1)})
-        names_a_thing = sentence[at + 1] in listed("software") or sentence[at + 1] in ("notes", "field", "column")
+        names_a_thing = is_software(sentence[at + 1]) or sentence[at + 1] in ("notes", "field", "column")
         if (is_due or (is_noun and sentence[at] in listed("occasions"))) and not names_a_thing:
             return _own_occasion(sentence, at)
     before = sentence.plain(earliest, spoken.start + 1)
     event = _LIFE_EVENT.search(before)
     if event and (event["event"] or event["person"] in listed("relations")):
         label = event["event"] or f"{event['person']}'s birthday"
-        label = "birthday" if label.startswith(("born", "turn")) else label
+        label = next((name for start, name in _EVENT_NAMES.items() if label.startswith(start)), label)
         return earliest + before.count(" ", 0, event.start()), label
     return None
 
@@ -76,7 +81,7 @@ def _own_occasion(sentence: Sentence, at: int) -> tuple[int, str] | None:
     while start > at - 4 and (
         is_content(sentence[start - 1])
         or sentence[start - 1] in ("'s", "last", "first")
-        or (sentence[start] == "due" and sentence[start - 1] in ("is", "are"))
+        or (sentence[start] in ("due", "up") and sentence[start - 1] in ("is", "are"))
     ):
         start -= 1
     owner, words = sentence[start - 1], sentence.plain(start, at + 1).split()

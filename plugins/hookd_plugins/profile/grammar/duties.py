@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from hookd_plugins.profile.grammar.claim import Claim
-from hookd_plugins.profile.grammar.lexicon import listed, one_of
+from hookd_plugins.profile.grammar.lexicon import is_software, listed, one_of
 from hookd_plugins.profile.grammar.speech import Sentence, cue
 
-_IN_CHARGE = r"(?:responsible for|in charge of|accountable for|on call for|tasked with)"
+_IN_CHARGE = r"(?:responsible for|in charge of|accountable for|on call for|tasked with|on the hook for|on point for)"
 _DUTY = cue(
     rf"(?:i am|and|and am)(?: now| the one| the person)?(?: who is)? {_IN_CHARGE}"
     r"|i am (?:the|a) (?:owner|maintainer|point person|go-to person|point of contact|dri|lead) (?:of|for|on)"
     r"|i am the (?:one|person) (?:who|that) (?:handles|manages|maintains|owns|runs|leads|looks after)"
     r"|my (?:main |primary )?(?:(?:job|role|duty) is to|responsibility is(?: to)?|responsibilities (?:are|include))"
+    r"|i do(?= (?:the|all) (?:[^ ]+ ){1,4}for (?:our|my|the) (?:team|company|group) )"
     r"|it is my (?:job|responsibility|duty) to|(?:they )?put me in charge of|my team (?:owns|maintains)"
 )
 _NO_LONGER = cue(
@@ -19,8 +20,10 @@ _NO_LONGER = cue(
 )
 _DOES = cue(
     r"(?:i|and)(?: now| do| help)? (?P<verb>manage|lead|oversee|supervise|maintain|coordinate|administer|mentor|coach"
-    r"|head up|head|look after|take care of|handle|run|own|organi[sz]e|(?:have )?(?:took|taken) over)"
-    r"|i (?:am|have been) (?P<doing>managing|leading|overseeing|maintaining|looking after|taking over|heading up)"
+    r"|head up|head|look after|take care of|care for(?= my )|handle|run|own|organi[sz]e"
+    r"|(?:review|approve)(?= all )|(?:have )?(?:took|taken) over)"
+    r"|i (?:am|have been)(?: now)? (?P<doing>managing|leading|overseeing|maintaining|looking after|taking over"
+    r"|heading up|mentoring|supervising|coordinating)"
 )
 _IS_MINE = cue(
     r"(?:is|are)(?: now| all)? (?:my (?:responsibility|job|area)|mine|on me)|(?:falls?|reports?) (?:to|on|under) me"
@@ -29,6 +32,7 @@ _DETERMINERS = one_of("a an the our my all own of both most")
 _BLAME = one_of("bug mess outage mistake typo error crash failure regression")
 _OF_ONESELF = one_of("life lifestyle stress weight diet pressure fine")
 _PROGRAMS = one_of("app backend frontend service services pipeline program project stack system process")
+_BELONGINGS = one_of("house home place land car truck boat book books album dvd movie game collection file folder lock")
 _HABIT = one_of("when once before after how time whenever then")
 
 
@@ -66,13 +70,18 @@ def _is_duty(sentence: Sentence, verb: str, start: int, end: int) -> bool:
     head, words = sentence[end - 1], set(sentence.plain(start, end).split())
     if words & _OF_ONESELF:
         return False
+    if verb.endswith("over"):
+        return sentence[start - 1] in ("the", "our") or head in listed("concerns")
+    if verb == "own" and sentence[start - 1] in ("the", "our"):  # "the" marks a part of something shared
+        return head not in _BLAME | _BELONGINGS
     if verb in ("run", "own", "head"):
         is_program = verb == "run" and (head in _PROGRAMS or sentence[end] in ("locally", "with", "again"))
         return head in listed("concerns") and not is_program
     where = set(sentence.plain(end, end + 4).split()) if sentence[end] in ("in", "with", "by", "using") else set()
-    if where & listed("software"):
+    if any(map(is_software, where)):
         return False
-    return head not in listed("software") or head in listed("concerns") or verb in ("maintain", "lead", "oversee")
+    looked_after = verb in ("maintain", "lead", "oversee", "look after", "mentor", "supervise")
+    return looked_after or not is_software(head) or head in listed("concerns")
 
 
 def _duties(sentence: Sentence, after: int) -> Iterator[tuple[int, int]]:

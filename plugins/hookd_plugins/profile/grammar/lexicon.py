@@ -27,9 +27,13 @@ def is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in listed("function")
 
 
+def is_software(word: str) -> bool:
+    return word in listed("software") or (word.endswith("s") and word[:-1] in listed("software"))
+
+
 def is_rare(word: str) -> bool:
     """Whether a word is no everyday English, and so may well be a proper name."""
-    if not (is_content(word) and word.replace("-", "").replace("'", "").isalpha()) or word in listed("software"):
+    if not (is_content(word) and word.replace("-", "").replace("'", "").isalpha()) or is_software(word):
         return False
     common = listed("common")
     if len(word) < 2 or all(part in common for part in word.split("-")) or word in listed("jobs"):

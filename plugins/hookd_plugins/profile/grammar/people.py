@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 from hookd_plugins.profile.grammar.calendar import CALENDAR_WORDS
 from hookd_plugins.profile.grammar.claim import Claim
-from hookd_plugins.profile.grammar.lexicon import is_content, is_rare, listed, one_of
+from hookd_plugins.profile.grammar.lexicon import is_content, is_rare, is_software, listed, one_of
 from hookd_plugins.profile.grammar.speech import Sentence, cue
 
 _MY_NAME = cue(
     r"my (?P<part>first |full |real |last |nick ?|sur)?name(?: is| 's)?|(?:^|(?<=the )|(?<=hi )|(?<=hey ))name is"
 )
 _CALL_ME = cue(r"calls? me|i go by|i am (?:called|named|known as)|(?:refer to|address|knows?) me as")
+_INVITED = one_of("can please friends everyone everybody people they")
 _I_AM = cue(r"i am|(?:(?<=hi )|(?<=hey )|(?<=hello )|(?<=, )|^)(?:this|it) is(?: me)?")
-_HERE = cue(r"(?:^|(?<=hi )|(?<=hey )|(?<=hello )|(?<=, ))[^ ]+ here|[^ ]+ (?:speaking|is (?:my|the) name)")
+_HERE = cue(r"(?:^|(?<=hi )|(?<=hey )|(?<=hello )|(?<=, )|(?<=it is ))[^ ]+ here|[^ ]+ (?:speaking|is (?:my|the) name)")
 _GREETINGS = one_of("hi hey hello morning afternoon evening there everyone all folks")
 _TITLES = {"dr", "mr", "mrs", "ms", "miss", "doctor", "professor"}
-_NOT_NAMES = one_of("spelled spelt wrong missing misspelled hard long short weird listed back")
+_NOT_NAMES = one_of(
+    "spelled spelt wrong missing misspelled hard long short weird listed back anytime crazy lazy stupid old"
+)
 _PARTICLES = one_of("van von de der del da di al bin le")
 
 _DESCRIBED = (
@@ -23,14 +26,20 @@ _DESCRIBED = (
     r"|wonderful|new|late|ex|step|half|only|middle|teenage|grown|adult|young|small|business|line|direct|team|tech"
     r"|engineering|phd|old|years?|months?|\d\d?|[^ ]+-old|one|two|three|four|five|six|seven|eight|nine|ten) ){0,4}"
 )
-_MY = cue(rf"(?:my|our) {_DESCRIBED}(?P<relation>[^ ]+)")
+_MY = cue(rf"(?:my|our) {_DESCRIBED}[^ ]+")
 _I_HAVE = cue(
-    r"(?:i|we) (?:have got|have|got|had(?= a baby))(?: an?)?(?: [^ ]+ for an?)?"
-    r"|i am (?:an?|the) (?:[^ ]+ )?(?:mom|mum|mother|dad|father) (?:of|to)|i am married with"
+    r"(?:i|we) (?:have got|have|got|had(?= a (?:baby|brother|sister|son|daughter) ))(?: an?)?(?: [^ ]+ for an?)?"
+    r"|i am (?:an?|the) (?:[^ ]+ ){0,3}(?:mom|mum|mother|dad|father|parent) (?:of|to|with)"
+    r"|i am (?:happily )?(?:married|divorced|single) with"
 )
-_COUNTED = cue(rf"(?:an? )?{_DESCRIBED}(?P<relation>[^ ]+)")
-_BOUND_TO = cue(r"i (?:am |got )?(?:happily )?(?P<tie>married|engaged|report)(?: to)?")
-_ONLY_PEOPLE = one_of("wife husband girlfriend boyfriend son daughter mom mum dad brother sister grandma grandpa")
+_COUNTED = cue(rf"(?:an? )?{_DESCRIBED}[^ ]+")
+_BOUND_TO = cue(r"i (?:am |got )?(?:happily )?(?P<tie>married|engaged|report)(?: directly| in)?(?: to)?")
+_ONLY_PEOPLE = one_of(
+    "wife husband girlfriend boyfriend son daughter mom mum dad brother sister grandma grandpa mother father "
+    "grandmother grandfather aunt uncle niece nephew cousin"
+)
+_NOT_A_PERSON = one_of("board company account app tongue service")
+_PETS = one_of("dog dogs cat cats puppy puppies kitten kittens pet pets horse horses")
 _NAMED = one_of("'s s name is named called , her his whose who")
 
 
@@ -73,10 +82,12 @@ def find_names(sentence: Sentence) -> Iterator[Claim]:
     for first, after, _ in sentence.find(_CALL_ME):
         start = sentence.skip(after, _TITLES)
         initials = len(sentence[start]) == 2 and is_content(sentence[start]) and sentence[start].isalpha()
-        if (is_name(sentence, start) or initials) and not {"not", "never", "stop"} & {
-            sentence[first - 1],
-            sentence[first - 2],
-        }:
+        before, word = {sentence[first - 1], sentence[first - 2]}, sentence[start]
+        # A nickname may be any word: "everyone calls me bear", "they call me big Mike".
+        stands_alone = sentence[start + 1] in ("", ",", "and", "for") or sentence[start + 1] in listed("names")
+        everyday = is_content(word) and word not in _NOT_NAMES | CALENDAR_WORDS and not _is_adjective(word)
+        nickname = before & _INVITED and everyday and stands_alone and word not in listed("relations")
+        if (is_name(sentence, start) or initials or nickname) and not before & {"not", "never", "stop"}:
             yield from claim(first - 2 if sentence[first - 1] == "can" else first, start, "called")
     for first, after, _ in sentence.find(_I_AM):
         start = sentence.skip(after, _TITLES)
@@ -104,13 +115,16 @@ def find_relationships(sentence: Sentence) -> Iterator[Claim]:
         at = next((at for at in (after - 1, after - 2) if at > first and sentence[at] in listed("relations")), None)
         if at := at or _described_kin(sentence, first):
             yield from _relationship(sentence, first, at)
+            second = _counted(sentence, at + 2) if sentence[at + 1] == "and" else 0  # "my mom and dad"
+            if second and sentence[second] in listed("relations") and sentence[at + 2] not in ("a", "an"):
+                yield from _relationship(sentence, first, second)
     for first, after, _ in sentence.find(_I_HAVE):
         for _ in range(3):  # "two sons and a daughter"
-            counted = _COUNTED.match(f"{sentence.plain(after, after + 7)} ")
-            at = after + counted[0].count(" ") - 1 if counted else after
-            if sentence[at] not in listed("relations") | {"boys", "girls", "boy", "girl"}:
+            at = _counted(sentence, after)
+            if sentence[at] in listed("relations") | {"boys", "girls", "boy", "girl"}:
+                yield from _relationship(sentence, first, at)
+            elif sentence[at] not in _PETS:
                 break
-            yield from _relationship(sentence, first, at)
             after = sentence.skip(at + 1, {"and", ","})
     for first, after, match in sentence.find(_BOUND_TO):
         if match[0].endswith(" to ") and is_name(sentence, after):
@@ -120,27 +134,34 @@ def find_relationships(sentence: Sentence) -> Iterator[Claim]:
             )
 
 
+def _counted(sentence: Sentence, start: int) -> int:
+    """Where the noun stands in a phrase such as "two older brothers"."""
+    counted = _COUNTED.match(f"{sentence.plain(start, start + 7)} ")
+    return start + counted[0].count(" ") - 1 if counted else start
+
+
 def _described_kin(sentence: Sentence, my: int) -> int | None:
     """Any words may describe a wife, unlike a manager, who may be a package manager."""
     start = sentence.skip(my + 1, {"very"})
     end = sentence.content_end(start, 3)
+    if sentence.plain(start, start + 2) == "direct report":
+        return start + 1
     kin = (at for at in range(start, end) if sentence[at] in _ONLY_PEOPLE and "'s" not in sentence.plain(my, at))
     return next(kin, None)
 
 
 def _relationship(sentence: Sentence, first: int, at: int) -> Iterator[Claim]:
-    start = at - 1 if sentence[at - 1] in ("best", "ex", "step", "half", "business", "team", "tech") else at
+    start = at - 1 if sentence[at - 1] in ("best", "ex", "step", "half", "business", "team", "tech", "direct") else at
     end = at + 3 if sentence.plain(at + 1, at + 3) == "in law" else at + 1
-    if sentence[end] in listed("software") | {"board", "company", "account", "app", "tongue", "service"}:
+    is_verb = sentence[end].endswith("s") and sentence[at] in _ONLY_PEOPLE  # "my wife tests games"
+    if (is_software(sentence[end]) and not is_verb) or sentence[end] in _NOT_A_PERSON:
         return  # "my child process"
-    if start == at and (sentence[at] == "lead" or (sentence[at] in ("friend", "buddy") and not sentence[end])):
+    addressed = not sentence[end] or sentence[end] in one_of("how what i you") or sentence[first - 1] in _GREETINGS
+    if start == at and (sentence[at] == "lead" or (sentence[at] in ("friend", "buddy") and addressed)):
         return  # a sales lead; "thanks, my friend"
-    if sentence[at - 1] in ("old", "former", "previous") and sentence[at] in (
-        "boss",
-        "manager",
-        "colleague",
-        "coworker",
-    ):
+    if sentence[first - 1] in ("is", "are") and (sentence[first - 2] in _PETS | {"you", "books", "music", "it"}):
+        return  # "my dog is my best friend"
+    if sentence[at - 1] in ("old", "former", "previous") and sentence[at] in one_of("boss manager colleague coworker"):
         return
     relation = sentence.said(start, end)
     name_at = sentence.skip(end, _NAMED, most=5)

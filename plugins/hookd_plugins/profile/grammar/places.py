@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from hookd_plugins.profile.grammar.calendar import CALENDAR_WORDS
 from hookd_plugins.profile.grammar.claim import Claim
-from hookd_plugins.profile.grammar.lexicon import is_content, is_rare, listed, one_of
+from hookd_plugins.profile.grammar.lexicon import is_content, is_rare, is_software, listed, one_of
 from hookd_plugins.profile.grammar.speech import Sentence, cue
 
 _WE = r"(?:(?:i|we) |^|(?<=and )|(?<=but )|(?<=, ))(?:now |do |both |all )?"
 _HOME = cue(
     rf"{_WE}(?:am |are |have been )?(?:now )?(?:live|reside|living|residing|based|located|settled)"
-    r"|(?:i|we) have (?:always )?lived|(?:i|we) (?:work|am working) (?:remotely from|out of)"
+    r"|(?:i|we) have (?:always )?lived|(?:i|we) (?:work|am working) (?:remotely from|remotely in|out of)"
     r"|(?:my|our) (?:home|house|apartment|flat|place|city) is|home (?:for me )?is|(?<=based )out of"
     r"|i (?:love|like|enjoy|hate) (?:living|it(?= here in ))"
-    r"|(?:i|we) (?:bought|rent|have) an? (?:house|flat|apartment|home)(?= in )|now (?:i|we) (?:am|are)(?= in )"
+    r"|(?:i|we) (?:bought|rent|have) an? (?:house|flat|apartment|home|farm|place|condo)(?= in )"
+    r"|(?<=[tn] )my (?:home|house|apartment|flat)(?= in )|now (?:i|we) (?:am|are)(?= in )"
 )
 _MOVED = cue(rf"{_WE}(?:have )?(?:moved|relocated|emigrated|immigrated)(?: back| out| over| up| down| here)?")
 _ORIGIN = cue(
@@ -23,13 +24,15 @@ _ORIGIN = cue(
     r"|(?:me|us)(?: [^ ]+){0,3} here from"
 )
 _NAMED_BETWEEN = cue(r"i call(?= (?:[^ ]+ ){1,3}home )|i am an?(?= (?:[^ ]+ ){1,3}native )")
-_PRESENT = cue(r"(?:i am|we are) (?:here |over |out |up |down )?in|(?<!are )here in")
+_PRESENT = cue(r"(?:i am|we are|(?<=[a-z] )being) (?:here |over |out |up |down )?in|(?<!are )here in")
+_SETTLED = cue(r"(?:i|we) have been in(?= (?:[^ ]+ ){1,3}(?:since|all my life|for (?:[^ ]+ ){0,3}years?) )")
+_AFTER_THE_PLACE = cue(r"born and (?:raised|bred)|native|is (?:my )?home|is where i (?:live|am from)|i love it here")
 _INTRODUCED = cue(r"(?:i am|name is|this is) (?:[^ ]+ ){1,4}?(?=(?:from|based|living) )(?P<link>[^ ]+)")
 _LEFT = cue(r"i (?:no longer|do not) live(?= in )|i (?:have )?moved (?:away from|out of)|i used to live(?= in )")
 _LEADS_TO_PLACE = one_of(
     "in near outside of on at the a an out up down over here right now close by to back small little big tiny "
     "town city village farm suburb suburbs outskirts state coast house apartment flat sunny beautiful rainy rural "
-    "downtown alone called part middle heart center centre ranch island cold great"
+    "our downtown alone called part middle heart center centre ranch island cold great"
 )
 _PREFIXES = one_of(
     "north south east west northern southern eastern western central upstate new san santa saint st fort port "
@@ -42,17 +45,9 @@ _VISITING = one_of("for this until till today tomorrow next on visiting right at
 def find_locations(sentence: Sentence) -> Iterator[Claim]:
     def claim(first: int, after: int, label: str, known_only: bool = False, ended: bool = False) -> Iterator[Claim]:
         # With its subject left out ("... and live in"), a statement is the speaker's only if they were the last named.
-        if sentence[first] not in (
-            "i",
-            "we",
-            "my",
-            "our",
-            "me",
-            "us",
-            "here",
-            "now",
-            "home",
-        ) and not sentence.speaks_of_self(first):
+        if sentence[first] not in one_of("i we my our me us here now home being") and not sentence.speaks_of_self(
+            first
+        ):
             return
         if span := _place(sentence, after, known_only):
             yield Claim("location", sentence.said(*span), first, *span, label, ended=ended)
@@ -74,7 +69,16 @@ def find_locations(sentence: Sentence) -> Iterator[Claim]:
     for first, after, match in sentence.find(_INTRODUCED):
         if sentence[first + 2] in ("a", "an") or sentence[first + 2] in listed("names") or sentence[first] == "name":
             yield from claim(first, after, "origin" if match["link"] == "from" else "home", known_only=True)
+    for first, after, _ in sentence.find(_SETTLED):
+        yield from claim(first, after, "home", known_only=True)
+    for end, _, match in sentence.find(_AFTER_THE_PLACE):  # an answer that opens with the place: "Texas, born and bred"
+        start = sentence.skip(0, one_of("oh well yes yeah no ,"))
+        if (known := _known_end(sentence, start)) and sentence.skip(known, {","}) == end:
+            label = "origin" if match[0].startswith(("born", "native")) or "from" in match[0] else "home"
+            yield Claim("location", sentence.said(start, known), start, start, known, label)
     for first, after, _ in sentence.find(_PRESENT):
+        if sentence[first] == "being" and sentence[first - 1] not in one_of("love like enjoy easy hard nice great"):
+            continue
         for found in claim(first, after, "home", known_only=True):
             if sentence[found.end] not in _VISITING and not is_content(sentence[found.end]):
                 yield found
@@ -94,15 +98,14 @@ def _place(sentence: Sentence, after: int, known_only: bool) -> tuple[int, int] 
 
 
 def _known_end(sentence: Sentence, start: int) -> int:
-    spans = (end for end in (start + 3, start + 2, start + 1) if sentence[end - 1])
-    return next((end for end in spans if sentence.plain(start, end) in listed("places")), 0)
+    return sentence.phrase_end(start, listed("places"))
 
 
 def _place_end(sentence: Sentence, start: int, known_only: bool) -> int:
     def could_be(at: int) -> bool:
         word = sentence[at]
         proper = is_rare(word) or sentence.is_capitalised(at)
-        return proper and word not in CALENDAR_WORDS and word not in listed("software")
+        return proper and word not in CALENDAR_WORDS and not is_software(word)
 
     core = sentence.skip(start, _PREFIXES, most=2)
     end = _known_end(sentence, start) or _known_end(sentence, core)

@@ -18,6 +18,8 @@ _SPELT_OUT = {
     "ain't": "am not", "let's": "let us", "lets": "let us", "thats": "that is", "shes": "she is", "hes": "he is",
     "favourite": "favorite", "fav": "favorite", "fave": "favorite", "favourites": "favorites", "luv": "love",
     "co-founder": "cofounder", "co-worker": "coworker", "names": "name is", "on-call": "on call",
+    "moms": "mom 's", "mums": "mum 's", "dads": "dad 's", "mothers": "mother 's", "fathers": "father 's",
+    "wifes": "wife 's", "husbands": "husband 's", "boyfriends": "boyfriend 's", "girlfriends": "girlfriend 's",
 }  # fmt: skip
 _IS_AFTER = one_of("he she it that what there here who name birthday anniversary deadline")
 _FILLER = re.compile(
@@ -87,6 +89,11 @@ class Sentence:
         ends = (at for at in range(start, start + most) if not is_content(self[at]) and self[at] != "'s")
         return next(ends, start + most)
 
+    def phrase_end(self, start: int, phrases: Set[str]) -> int:
+        """Where the longest of these phrases that begins at `start` ends; 0 if none does."""
+        ends = (end for end in (start + 3, start + 2, start + 1) if self[end - 1])
+        return next((end for end in ends if self.plain(start, end) in phrases), 0)
+
     def content_start(self, end: int, most: int) -> int:
         """Where the run of content words that ends at `end` begins."""
         return next((at + 1 for at in range(end - 1, end - most - 1, -1) if not is_content(self[at])), end - most)
@@ -115,6 +122,8 @@ def _spell_out(token: str) -> list[Word]:
     stem, _, clitic = lower.rpartition("'")
     if lower in _SPELT_OUT:
         parts = _SPELT_OUT[lower].split()
+        if parts[-1] == "'s":  # the apostrophe was left out
+            return [Word(parts[0], token[:-1]), Word("'s", "'s")]
     elif lower.endswith("n't") and len(lower) > 3:
         parts = [lower[:-3], "not"]
     elif stem and clitic in _CLITICS:

@@ -36,6 +36,6 @@ class Branches:
 
     def _git(self, *arguments: str) -> str:
         try:
-            return self._ctx.files.git_in(self._ctx.project.checkout, *arguments).decode(errors="replace").strip()
+            return self._ctx.files.git(*arguments, cwd=self._ctx.project.checkout).strip()
         except (HookdError, OSError):
             return ""

@@ -73,10 +73,11 @@ class Prices:
         """The name in reports, such as `anthropic:claude-sonnet-4-6`."""
         return self._catalogue.card(model).name + ("-fast" if tier == "fast" else "")
 
-    def context_window(self, model: str) -> int | None:
+    def context_window(self, model: str, reported: int = 0) -> int | None:
+        """The user's own figure, else the one that the agent has `reported`, else the model's largest."""
         card = self._catalogue.card(model)
         usual = _GEMINI_WINDOW if card.family.startswith("gemini-") else None
-        return self._override_of(model, card).context_window or card.context_window or usual
+        return self._override_of(model, card).context_window or reported or card.context_window or usual
 
     def thresholds(self, models: Iterable[str]) -> list[int]:
         """The prompt sizes above which any of these models' rates change. Looks them all up in one go."""

@@ -15,6 +15,9 @@ from hookd.hosts.usage.records import Count, Fill, Format, Request, Source, Walk
 # Most bytes are tool results, which a line's start usually gives away. So do the two kinds that hold no `usage`.
 _HEAD = re.compile(rb'"(?:message":\{(?P<user>"role":"user")?|(?P<rare>cost-state"|compact_boundary"))').search
 _MAIN_CHAIN = 1 << 50  # outranks any number of tokens
+# These models can take the long window, but Claude Code gives it to them only when asked with "[1m]".
+_SHORT_UNLESS_ASKED = re.compile("claude-(?:sonnet|opus)-4-6").search
+_SHORT_WINDOW, _LONG_WINDOW = 200_000, 1_000_000
 
 
 class _CacheWrites(Struct, gc=False):
@@ -160,7 +163,8 @@ class ClaudeCodeUsage(Format[_State]):
         if main and not self._is_child:
             # With an advisor, the top level adds up several passes over the same context.
             size = sum(usage.iterations[-1].counts()[:4]) if advice and usage.iterations else tokens
-            self.fill = Fill(outer.session_id or self._session, request.cwd, request.model, size)
+            window = _window(row.requested_model or request.model, size)
+            self.fill = Fill(outer.session_id or self._session, request.cwd, request.model, size, window)
         if state.booked is not None:
             if advice or row.request_session_id or not row.requested_model or row is not outer:
                 state.booked = None
@@ -223,6 +227,14 @@ class ClaudeCodeUsage(Format[_State]):
 
 def _add(sums: dict[str, list[int]], model: str, counts: list[int]) -> None:
     sums[model] = [*map(int.__add__, sums.get(model, [0] * 5), counts)]
+
+
+def _window(model: str, used: int) -> int:
+    """The window that Claude Code runs the model with; 0 where that is the model's own."""
+    if model.endswith("[1m]"):
+        return _LONG_WINDOW
+    fits = used <= _SHORT_WINDOW * 1.2  # a last reply can spill a little over
+    return _SHORT_WINDOW if fits and _SHORT_UNLESS_ASKED(model) else 0
 
 
 def _plain_name(model: str) -> str:

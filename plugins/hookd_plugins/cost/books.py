@@ -11,6 +11,7 @@ import msgspec
 from hookd import Context, Event, Prices, Problem, Usage, UsageReader
 from hookd_plugins.cost.admission import Admission
 from hookd_plugins.cost.ledger import digest, ledger_of
+from hookd_plugins.cost.own_calls import OWN_HOST, OwnCalls
 from hookd_plugins.cost.settings import cost_settings
 
 _REQUESTS_PER_COMMIT = 5000
@@ -28,6 +29,7 @@ class Books:
         self.prices = _prices(ctx.home, msgspec.json.encode(cost_settings(ctx.user).prices))
         self.admission = Admission(ctx)
         self._reader = UsageReader()
+        self._own_calls = OwnCalls(ctx.home, self.ledger)
         self._excluded = repr(ctx.user.settings.projects.exclude)
 
     def warnings(self) -> list[str]:
@@ -44,7 +46,11 @@ class Books:
     def take_event(self, event: Event) -> None:
         """Book what the event carries, and from now on follow the transcripts that it names."""
         host, usages = usage_in(event)
-        self._book(host, [_request(event, usage, index) for index, usage in enumerate(usages)])
+        requests = [_request(event, usage, index) for index, usage in enumerate(usages)]
+        self._book(host, requests)
+        if host == OWN_HOST:
+            for account, calls in self.admission.admit(requests).items():
+                self._own_calls.note(calls[0], account.key)
         for path in (event.transcript_path, getattr(event, "agent_transcript_path", "")):
             if path and not usages:
                 self.follow(event.host, path, event.session_id, event.cwd, event.time.timestamp())
@@ -125,7 +131,10 @@ class Books:
         with self.ledger.database.transaction() as connection:
             mended = {problem.where for problem in self.ledger.problems()}
             for source, batch in pieces:
-                self._book(source.host, batch.requests)
+                if self._own_calls.ran_in(batch.cwd):
+                    self._book(OWN_HOST, self._own_calls.exact_copies(batch.requests))
+                else:
+                    self._book(source.host, batch.requests)
                 account = self.admission.account(batch.cwd)
                 # A cursor names its folder and session, so none is kept of a project that is not.
                 kept = source.modified_ns / 1e9 > account.closed_until
@@ -148,7 +157,7 @@ class Books:
 def usage_in(event: Event) -> tuple[str, list[Usage]]:
     """The requests that an event carries, and the name to book them under."""
     if event.name == "model_call" and isinstance(event.data.get("usage"), dict):
-        return "hookd", [msgspec.convert(event.data["usage"], Usage)]
+        return OWN_HOST, [msgspec.convert(event.data["usage"], Usage)]
     return event.host, getattr(event, "usage", [])
 
 

@@ -55,13 +55,13 @@ def tell_of_budgets(ctx: Context, session: str) -> None:
     """Say once that a budget is nearly spent, and once that it is. A changed limit is a new budget."""
     blocks = cost_settings(ctx).budgets.action == "block"
     for budget in current_budgets(ctx, session):
-        if budget.share < _WARNING_SHARE:
-            continue
         used_up = budget.share >= 1
-        ending = " Further prompts will be refused." if used_up and blocks else ""
+        # A refusal speaks for itself, and a notice would wait behind it until the limit has been raised.
+        if budget.share < _WARNING_SHARE or (used_up and blocks):
+            continue
         audience = ctx if budget.name == "session" else ctx.user  # whichever project the user turns to next
         audience.notify(
-            f"hookd: {'budget reached (100%)' if used_up else 'budget warning (80%)'}: {budget}.{ending}",
+            f"hookd: {'budget reached (100%)' if used_up else 'budget warning (80%)'}: {budget}.",
             key=f"budget {budget.name} {budget.period} {budget.limit} {100 if used_up else 80}",
             session_id=session if budget.name == "session" else None,
         )

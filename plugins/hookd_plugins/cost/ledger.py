@@ -44,6 +44,9 @@ CREATE TABLE files (path INTEGER PRIMARY KEY, size INTEGER, modified_ns INTEGER,
 CREATE TABLE followed (path TEXT PRIMARY KEY, host TEXT, session TEXT, cwd TEXT, project TEXT, seen REAL);
 CREATE INDEX followed_by_session ON followed (session);
 CREATE TABLE fills (session TEXT PRIMARY KEY, project TEXT, model TEXT, tokens INTEGER, window INTEGER);
+-- hookd's own model calls; `answered_in` is the session of the agent whose transcript holds one.
+CREATE TABLE own_calls (key TEXT PRIMARY KEY, ended REAL, session TEXT, cwd TEXT, project TEXT, answered_in TEXT);
+CREATE INDEX own_calls_by_end ON own_calls (ended);
 CREATE TABLE problems (path TEXT PRIMARY KEY, cause TEXT, fix TEXT);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value);
 INSERT INTO facts VALUES ('identity', random())
@@ -166,7 +169,7 @@ class Ledger:
             connection.execute(
                 "DELETE FROM requests WHERE bucket IN (SELECT id FROM buckets WHERE project = ?)", (key,)
             )
-            for table in ("buckets", "followed", "fills"):
+            for table in ("buckets", "followed", "fills", "own_calls"):
                 connection.execute(f"DELETE FROM {table} WHERE project = ?", (key,))
             connection.execute("UPDATE files SET project = '', cursor = x'' WHERE project = ?", (key,))
             connection.execute("DELETE FROM projects WHERE key = ?", (key,))

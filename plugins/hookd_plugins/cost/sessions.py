@@ -4,6 +4,7 @@ from typing import Any
 
 from hookd import Context, Event
 from hookd_plugins.cost.books import Books, usage_in
+from hookd_plugins.cost.own_calls import OWN_HOST
 from hookd_plugins.cost.render import short_count
 from hookd_plugins.cost.settings import cost_settings
 
@@ -34,7 +35,7 @@ def session_summary(books: Books, session: str) -> dict[str, Any]:
         "cacheWriteTokens": written,
         "model": books.prices.name(model) if model else None,
         "contextTokens": used,
-        "contextWindow": window or (books.prices.context_window(model) if model else None),
+        "contextWindow": books.prices.context_window(model, window) if model else None,
     }
 
 
@@ -44,7 +45,7 @@ def note_context(books: Books, event: Event, ctx: Context) -> None:
     if event.name == "post_compact" or getattr(event, "source", "") == "compact":
         books.ledger.database.query("UPDATE fills SET tokens = 0 WHERE session = ?", (event.session_id,))
         ctx.state.of_session(event.session_id).pop(_TOLD, None)
-    elif usages and host != "hookd" and not event.agent_id:
+    elif usages and host != OWN_HOST and not event.agent_id:
         last = usages[-1]
         tokens = last.input_tokens + last.cache_read_tokens + last.cache_write_tokens + last.output_tokens
         row = event.session_id, ctx.project.key, last.model, min(max(tokens, 0), 2**62)

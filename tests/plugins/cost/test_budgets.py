@@ -45,7 +45,8 @@ def test_a_spent_session_budget_blocks_that_session_until_it_is_raised(hookd, sp
     assert spend(0.5, session="s2").decision is None
 
     configure(hookd, sessionUsd=2, action="block")
-    assert spend(0.1).decision is None
+    allowed = hookd.send("prompt_submit", session_id="s1", prompt="Go on.")
+    assert (allowed.decision, "100%" in allowed.message) == (None, False)
 
 
 def test_a_daily_budget_counts_all_of_today_and_nothing_else(hookd, spend, transcript):
@@ -78,3 +79,21 @@ def test_the_context_notice_goes_by_the_models_own_window(spend, hookd):
 
     assert not spend(0.7).message
     assert "context window" in spend(0.8).message
+
+
+@pytest.mark.parametrize(
+    ("requested", "sizes"),
+    [
+        ("claude-sonnet-4-6", (140_000, 160_000)),
+        ("claude-sonnet-4-6[1m]", (160_000, 760_000)),
+        (None, (400_000, 760_000)),
+        ("claude-opus-4-7", (160_000, 760_000)),
+    ],
+)
+def test_the_window_is_the_one_that_claude_code_runs_the_model_with(claude, transcript, requested, sizes):
+    messages = []
+    for size in sizes:
+        model = (requested or "claude-opus-4-6").removesuffix("[1m]")
+        append(transcript, claude_reply(model=model, input=size, requestedModel=requested))
+        messages.append(claude("turn_end").message + claude("prompt_submit", prompt="Go on.").message)
+    assert ["75%" in message for message in messages] == [False, True]

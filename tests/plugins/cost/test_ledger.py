@@ -142,6 +142,22 @@ def test_client_usage_and_hookds_own_calls_are_booked_once_under_their_names(hoo
     assert {row["key"]: row["costUsd"] for row in report("host")["rows"]} == {"client": 0.09, "hookd": 0.045}
 
 
+def test_an_agent_that_is_hookds_model_is_booked_once_and_exactly(hookd, report, transcript):
+    usage = {"model": "claude-sonnet-4-6", "input_tokens": 7, "output_tokens": 1}
+    folder = str(hookd.home.resolve() / "run/model")
+    for agent in ("first", "second"):  # at the same time
+        append(transcript, *(claude_reply(input=size, cwd=folder, sessionId=agent) for size in (20_000, 1_000)))
+    for call in ("first", "second", "left no transcript"):
+        hookd.ctx.emit("model_call", usage={**usage, "request_id": call}, session_id="asker")
+    hookd.drain()
+
+    for name in ("moved.jsonl", "gone"):
+        [row] = report("session")["rows"]
+        assert (row["key"], row["host"], row["project"]) == ("asker", "hookd", str(hookd.project))
+        assert (row["requests"], row["inputTokens"]) == (5, 42_007)
+        transcript = transcript.rename(transcript.with_name(name))
+
+
 def test_a_new_price_reprices_the_past_after_its_transcript_is_gone(hookd, report, transcript):
     append(transcript, claude_reply(model="acme-1", input=10**6, output=0))
     assert (report()["unpriced"], report()["rows"][0]["costUsd"]) == (["acme-1"], None)

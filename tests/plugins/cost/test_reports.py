@@ -97,7 +97,7 @@ def test_queries_catch_up_first(hookd, claude, transcript):
 
     session = hookd.ctx.ask("cost.session", session_id="s1")
 
-    assert (session["costUsd"], session["tokens"], session["contextWindow"]) == (0.045, 7000, 1_000_000)
+    assert (session["costUsd"], session["tokens"], session["contextWindow"]) == (0.045, 7000, 200_000)
     assert hookd.ctx.ask("cost.report", group="model", project=hookd.ctx.project.key)["totalCostUsd"] == 0.045
 
 

@@ -15,6 +15,7 @@ import msgspec
 from hookd import Context
 
 SUFFIX = ".jsonl.gz"
+SUBAGENTS = "subagents"  # in a session's state: the transcripts that its sub-agents' events named
 
 
 class ArchiveSettings(msgspec.Struct, frozen=True, rename="camel"):

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from hookd import Context, Transcript
+from hookd import Context, Transcript, UsageReader
+from hookd_plugins.archive.shelf import SUBAGENTS
 
 Lines = Iterator[tuple[int, bytes]]  # each with the source's position after it
 
@@ -69,6 +70,12 @@ class EventSource:
 
 
 Source = TranscriptSource | EventSource
+
+
+def subagent_transcripts(ctx: Context, parent: Transcript, session_id: str) -> list[Transcript]:
+    beside = [source.path for source in UsageReader().of_session(parent.host, parent.path, session_id)]
+    paths = {*beside, *ctx.state.of_session(session_id).get(SUBAGENTS, [])} - {parent.path}
+    return [child for path in sorted(paths) if (child := Transcript(parent.host, path))]
 
 
 def _time_of(line: bytes) -> float:

@@ -102,6 +102,42 @@ def test_a_large_transcript_is_streamed_and_later_only_its_new_bytes_are_read(ho
     assert "CHANGED" not in text
 
 
+def test_a_pass_that_runs_out_of_time_leaves_the_rest_to_the_next(hookd, session, transcript, monkeypatch):
+    for limit in ("_END_SECONDS", "_TICK_SECONDS"):
+        monkeypatch.setattr(f"hookd_plugins.archive.{limit}", 0)
+    add(transcript, "".join(row(f"{number} " + "word " * 20_000) for number in range(50)))
+    session.ends()
+    [archive] = archives(hookd)
+    sizes = [len(content(archive))]
+    for _ in range(2):
+        hookd.tick()
+        sizes.append(len(content(archive)))
+
+    assert sizes[0] < sizes[1] < sizes[2]
+    assert archives(hookd) == [archive] and content(archive) == transcript.read_text()
+
+
+def test_subagents_are_archived_until_the_session_is_sealed(hookd, session, transcript, tmp_path):
+    beside, named = tmp_path / "session/subagents/agent-a1.jsonl", tmp_path / "rollout-child.jsonl"
+    beside.parent.mkdir(parents=True)
+    beside.write_text(row("Count the files. DB_PASSWORD=hunter2hunter2"))
+    named.write_text(row("Count the lines."))
+    for path in (beside, named):
+        session.send("subagent_end", agent_id=path.stem, agent_transcript_path=str(path))
+    session.answers()
+    kept = {archive.name: content(archive) for archive in archives(hookd)}
+    assert kept == {
+        "claude-code-one.jsonl.gz": row("Add a cart."),
+        "claude-code-one-agent-a1.jsonl.gz": row("Count the files. DB_PASSWORD=[REDACTED:password]"),
+        "claude-code-one-rollout-child.jsonl.gz": row("Count the lines."),
+    }
+
+    hookd.ctx.erase(["Add a cart."])
+    beside.with_name("agent-a2.jsonl").write_text(row("You were asked: Add a cart."))
+    session.ends()
+    assert "Add a cart" not in "".join(map(content, archives(hookd)))
+
+
 def test_a_write_that_was_cut_short_is_done_again(hookd, session, transcript):
     session.answers()
     [archive] = archives(hookd)

@@ -10,7 +10,8 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _REDIRECTION = re.compile(r"[<>]+&?|&>+")
 _DESCRIPTOR = re.compile(r"(?<=\s)[012](?=[<>])")
 _VERBOSITY = re.compile(r"-[vq]+|--(?:verbose|quiet|silent|no-colou?r|no-header|(?:tb|colou?r)=\w+)")
-_TAKES_VALUE = re.compile(r"--[\w-]+|-[CWcefijnoprtuw]")
+_TAKES_VALUE = re.compile(r"--[\w-]+|-[CWcefijnoprtuw]|-(?:tags|ldflags|mod|timeout|count|cp|classpath)")
+_WHOLE_TREE = re.compile(r"\.|\./\.\.\.|(?:\./)?(?:src|tests?)/?")
 _NUMBER = re.compile(r"[\d.]+[smh]?")
 _PYTHON = re.compile(r"(python|pip)[\d.]*")
 
@@ -24,6 +25,7 @@ _LAUNCHERS = {"env", "time", "timeout", "nice", "sudo", "npx", "bunx", "uvx", "x
 _RUNNERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "conda", "pipx", "bundle", "npm"}
 _LAUNCHER_OPTIONS = {"--with", "--extra", "--group", "--python", "--project", "--directory", "--package", "--name"}
 _FAMILIES = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "gradlew": "gradle", "mvnw": "mvn", "gmake": "make"}
+_CHECKERS = {"pytest", "mypy", "pyright", "pylint", "flake8", "ruff", "eslint", "mocha", "go"}
 _SCRIPT_RUNNERS = {"npm", "make", "just", "task"}
 # With these a command succeeds by doing less than it was asked to.
 _NARROWING = re.compile(
@@ -59,7 +61,9 @@ class CommandLine:
         dropped_targets, added_targets = _new_targets(other.words, self.words), _new_targets(self.words, other.words)
         if len(dropped_targets) == len(added_targets) == 1:
             return _is_respelling(dropped_targets[0], added_targets[0], self.words[0])
-        return not dropped_targets and not added_targets
+        # A checker that was given no target may be pointed at all the code, or all the tests.
+        names_all = self.words[0] in _CHECKERS and all(map(_WHOLE_TREE.fullmatch, added_targets))
+        return not dropped_targets and (not added_targets or names_all)
 
 
 def _parts(text: str) -> tuple[list[list[str]], bool]:

@@ -1,15 +1,17 @@
 """The digest of a session."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from hookd.digest.prologue import events_before
 from hookd.digest.turns import EVENT_NAMES, Step, Turn, TurnBuilder
 from hookd.digest.wording import decisions_in
 
 if TYPE_CHECKING:
     from hookd.context import Context
+    from hookd.events import Event
     from hookd.log.records import LoggedEvent
 
 _PAGE = 200
@@ -43,9 +45,22 @@ class SessionDigest:
 
         Short of time, as under a reply's deadline, it leaves out the tool calls in the middle of a long session.
         """
+        return cls._of(ctx, ((logged.seq, logged.event) for logged in _events(ctx, session_id, after)))
+
+    @classmethod
+    def read_unlogged(cls, ctx: "Context") -> "SessionDigest":
+        """Digest what the current event's session did before its first logged turn, from its transcript's last MB."""
+        if ctx.event is None:
+            return cls([])
+        logged = ctx.events.read(ctx.event.session_id, ctx.project.key, EVENT_NAMES, limit=1)
+        events = list(events_before(ctx, (logged[0].event if logged else ctx.event).time, ctx.event.cwd))
+        return cls._of(ctx, enumerate(events, start=-len(events)))
+
+    @classmethod
+    def _of(cls, ctx: "Context", events: Iterable[tuple[int, "Event"]]) -> "SessionDigest":
         builder = TurnBuilder(ctx)
-        for logged in _events(ctx, session_id, after):
-            builder.add(logged.seq, logged.event)
+        for seq, event in events:
+            builder.add(seq, event)
         return cls([turn for turn in builder.turns if not turn.is_empty])
 
     @property

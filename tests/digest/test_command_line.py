@@ -27,6 +27,9 @@ from hookd import CommandLine
         ("go build ./...", "CGO_ENABLED=0 go build ./..."),
         ("pip install -e .", "uv pip install -e ."),
         ("rspec", "bundle exec rspec"),
+        ("go test ./...", "go test -tags integration ./..."),
+        ("mypy", "mypy src"),
+        ("pytest", "python -m pytest tests/"),
     ],
 )
 def test_another_way_to_do_the_same_job_is_a_variant(failed, variant):
@@ -46,6 +49,8 @@ def test_another_way_to_do_the_same_job_is_a_variant(failed, variant):
         ("pytest", "pytest -x tests/test_cart.py"),
         ("pytest tests/test_a.py", "pytest tests/test_b.py"),
         ("pytest", "pip install pytest"),
+        ("pytest", "pytest tests/unit"),
+        ("git add", "git add ."),
         ("pytest", "which pytest"),
         ("npm test", "npm install"),
         ("npm run build", "npm run lint"),

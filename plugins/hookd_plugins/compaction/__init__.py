@@ -76,8 +76,10 @@ def _is_owed_brief(event: Event, ctx: Context) -> bool:
 def _own_brief(event: Event, ctx: Context) -> Reply | None:
     if not ctx.recording or event.agent_id or not ctx.settings.read("compaction", CompactionSettings).brief:
         return None
+    from hookd import SessionDigest
     from hookd_plugins.compaction.brief import write_brief
     from hookd_plugins.compaction.handoff import read_work
 
-    brief = write_brief("Brief of this session before its compaction:", read_work(ctx, event.session_id))
+    work = SessionDigest([*SessionDigest.read_unlogged(ctx).turns, *read_work(ctx, event.session_id).turns])
+    brief = write_brief("Brief of this session before its compaction:", work)
     return Reply(context=[ContextItem(brief, "brief", _PRIORITY)]) if brief else None

@@ -1,6 +1,6 @@
 """Find the session whose work a new one takes over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from hookd_plugins.compaction.brief import write_brief
 from hookd_plugins.compaction.continuation import subject_to_continue
 
 _SESSIONS_LISTED = 50
-_SESSIONS_COMPARED = 5
+_SESSIONS_COMPARED = 10
 _LONGEST_CHAIN = 5
 _CONTINUES = "continues"  # in a session's state: the id of the one that it took over from
 
@@ -22,10 +22,21 @@ class Earlier(NamedTuple):
     work: SessionDigest
 
     @property
-    def brief(self) -> str:
+    def got_anywhere(self) -> bool:
+        return any(turn.steps or turn.response for turn in self.work.turns)
+
+    def brief(self, title: str) -> str:
         when = f"{self.last_seen.astimezone():%Y-%m-%d %H:%M}"
-        title = f"Hand-off from an earlier session in this project ({HostFacts(self.host).title}, last active {when}):"
-        return write_brief(title, self.work)
+        return write_brief(f"{title} ({HostFacts(self.host).title}, last active {when}):", self.work)
+
+
+def hand_off_text(chosen: Earlier, older: Iterable[Earlier]) -> str:
+    """A session that was stopped at its first prompt may have been following up on the one before, so both are told."""
+    brief = chosen.brief("Hand-off from an earlier session in this project")
+    before = None if chosen.got_anywhere else next((session for session in older if session.got_anywhere), None)
+    if before is None:
+        return brief
+    return f"{brief}\n\n{before.brief('That session got no answer. The last one that did')}"
 
 
 def hand_off(event: PromptSubmit, ctx: Context, max_age: timedelta) -> str:
@@ -33,11 +44,13 @@ def hand_off(event: PromptSubmit, ctx: Context, max_age: timedelta) -> str:
     subject = subject_to_continue(event.prompt)
     if subject is None or "handoff" in ctx.session.given or _has_own_work(event, ctx):
         return ""
-    for earlier in islice(earlier_sessions(ctx, event.session_id), _SESSIONS_COMPARED):
-        if event.time - earlier.last_seen <= max_age and (not subject or _is_about(earlier.work, subject)):
+    latest = islice(earlier_sessions(ctx, event.session_id), _SESSIONS_COMPARED)
+    sessions = (session for session in latest if event.time - session.last_seen <= max_age)
+    for earlier in sessions:
+        if not subject or _is_about(earlier.work, subject):
             ctx.state.session[_CONTINUES] = earlier.session_id
             ctx.explain("handed off", session=earlier.session_id, host=earlier.host)
-            return earlier.brief
+            return hand_off_text(earlier, () if subject else sessions)
     ctx.explain("no recent session fits this request to continue")
     return ""
 

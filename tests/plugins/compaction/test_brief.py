@@ -118,6 +118,30 @@ def test_the_task_survives_a_chain_of_handoffs_and_a_compaction(hookd, first):
     assert "cut short: rate_limit" in hookd.run("handoff", "--session", "sec").stdout
 
 
+def test_a_session_that_got_no_answer_hides_no_work(hookd, first):
+    stopped = Session(hookd, "stopped")
+    stopped.ask("Now also cap the discount")
+    stopped.send("turn_failure", error="rate_limit")
+    for brief in (hookd.run("handoff").stdout, Session(hookd, "a").ask("continue")):
+        assert brief.index("Task: Now also cap") < brief.index(BRIEF)
+
+    stopped.answers("Capped.")
+    assert "coupons" not in Session(hookd, "b").ask("continue")
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
+def test_what_ran_before_hookd_is_taken_from_the_transcript(hookd, host):
+    hookd.load("compaction")
+    [path] = (Path(__file__).parents[2] / "support/recorded" / host / "basic/transcripts").glob("*.jsonl")
+    session = Session(hookd, host=host, transcript_path=str(path), time=datetime(2100, 1, 1, tzinfo=UTC))
+    session.ask("Now add coupons.")
+
+    brief = session.send("session_start", source="compact").context
+
+    assert "Task: List the files" in brief and "Latest request: Now add coupons." in brief
+    assert "cart.py\n" in brief and "test_cart.py` (has passed since): AssertionError: total is wrong" in brief
+
+
 def test_a_named_subject_picks_its_session(hookd, first):
     Session(hookd, "later").ask("Translate the README into French")
     assert "Task: Add coupons" in Session(hookd, "a").ask("continue with the coupons")

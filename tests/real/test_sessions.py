@@ -39,6 +39,22 @@ def test_a_compacted_claude_code_gets_its_brief_and_memories(agents):
     assert TASK in agents.live.cli("journal").stdout
 
 
+def test_a_codex_that_compacts_in_mid_turn_gets_its_brief_and_memories(agents):
+    agents.live.cli("memory", "add", "Never log card numbers.", "--type", "preference")
+    (agents.live.project / "coupons.py").write_text("1 / 0\n")
+    script = [
+        shell("codex", f"{sys.executable} coupons.py", usage={"input": 265_000, "output": 30}),
+        {"when": "CONTEXT CHECKPOINT", "text": "Some work was done."},
+        {"text": "It divides by zero."},
+    ]
+
+    request = agents.run("codex", TASK, script).last_request
+
+    assert "Some work was done." in request and request.count("Never log card numbers.") == 1
+    assert request.count(f"Task: {TASK}") == 1
+    assert "coupons.py` (not seen passing since): ZeroDivisionError" in request
+
+
 def test_codex_takes_over_from_a_claude_code_that_hit_its_limit(agents):
     start_task(agents, {"error": {"status": 400, "message": "Usage limit reached."}, "repeat": True}, check=False)
 
@@ -58,6 +74,7 @@ def test_the_next_session_is_told_the_fix_before_it_runs_anything(agents):
     agents.run("claude-code", "Run the tests.", script, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     agents.live.wait()
 
-    run = agents.run("codex", "Do the tests still pass?")
+    like, unlike = agents.run("codex", "Do the tests still pass?"), agents.run("claude-code", "Rename TOTAL.")
 
-    assert "`PYTHONPATH=src bin/pytest` worked" in "\n".join(strings(run.requests[0]))
+    assert "`PYTHONPATH=src bin/pytest` worked" in "\n".join(strings(like.requests[0]))
+    assert "Run `PYTHONPATH=src bin/pytest`" in "\n".join(strings(unlike.requests[0]))

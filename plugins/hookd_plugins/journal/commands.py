@@ -32,7 +32,5 @@ def journal(ctx: Context, date: str | None, week: bool, as_json: bool) -> None:
         click.echo(printable(text).rstrip())
     elif week:
         click.echo(f"No journal entries in the seven days up to {day}.")
-    elif not ctx.settings.memory.enabled:
-        click.echo("No journal is kept in this project, since memory.enabled is false.")
     else:
         click.echo(f"No journal entry for {day} in this project." + (f" The latest is {dates[0]}." if dates else ""))

@@ -40,7 +40,10 @@ def _files(day: SessionDigest) -> Iterator[str]:
 
 def _failures(day: SessionDigest) -> Iterator[str]:
     quoted = {step.text: step.quoted for step in day.steps}
-    for failure in list({failure.step.line.key: failure for failure in day.failures}.values())[-_FAILURES:]:
+    failures = list({failure.step.line.key: failure for failure in day.failures}.values())
+    if len(failures) > _FAILURES:
+        yield f"- ({len(failures) - _FAILURES} more failed before these)"
+    for failure in failures[-_FAILURES:]:
         times = f" {failure.times} times" if failure.times > 1 else ""
         error = f" ({failure.step.error})" if failure.step.error else ""
         yield f"- **Failed{times}:** {failure.step.quoted}{error}"

@@ -10,6 +10,7 @@ FOLDER = "memory/journal"
 _VERSION = 1
 _CLOSE = "<!-- end of entry -->"
 _MARK = re.compile(r"^<!-- (?:entry v(\d{1,6}) (\w+) (\w+)|end of entry) -->[ \t]*$\n?", re.MULTILINE)
+_BEGAN = re.compile(r"## \d\d:\d\d")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
@@ -33,6 +34,10 @@ def put_entry(page: str, day: dt.date, key: str, fingerprint: str, lines: list[s
     entry = "\n".join([f"<!-- entry v{_VERSION} {key} {fingerprint} -->", *lines, _CLOSE, ""])
     if found := find_entry(page, key):
         return page[: found[0]] + entry + page[found[1] :]
+    # Sessions are written up as they end, and read in the order in which they began.
+    for mark in _MARK.finditer(page):
+        if mark[1] and (began := _BEGAN.match(page, mark.end())) and began[0] > lines[0][: len(began[0])]:
+            return f"{page[: mark.start()]}{entry}\n{page[mark.start() :]}"
     return f"{page.rstrip() or f'# {_title(day)}'}\n\n{entry}"
 
 

@@ -49,10 +49,23 @@ def report_problems(ctx: Context) -> list[Problem]:
 
 
 @hookimpl
+def reply_session_start(event: Event, ctx: Context) -> Reply | None:
+    from hookd_plugins.learning.offers import for_start
+
+    return for_start(event.time, ctx)
+
+
+@hookimpl
+def reply_subagent_start(event: Event, ctx: Context) -> Reply | None:
+    return reply_session_start(event, ctx)
+
+
+@hookimpl
 def reply_prompt_submit(event: PromptSubmit, ctx: Context) -> Reply | None:
     from hookd_plugins.learning.offers import for_prompt
 
-    return for_prompt(event.prompt, ctx)
+    # A session is still fresh if its host took no context at its start, or at a compaction.
+    return for_prompt(event.prompt, ctx) or (reply_session_start(event, ctx) if ctx.session.fresh else None)
 
 
 @hookimpl

@@ -109,4 +109,5 @@ def _outcome(work: SessionDigest) -> tuple[Literal["success", "failure", "interr
         # Any other command is often dropped for a better idea, but a failed check stands until its program passes.
         if not later or (check_words(step.line) and all(other.line.words[0] != step.line.words[0] for other in later)):
             return "failure", f"{step.quoted} failed: {step.error}".removesuffix(": ")
-    return ("success", "") if work.turns[-1].finished else ("interrupted", "")
+    last_worked = max((number for number, turn in enumerate(work.turns) if turn.steps), default=0)
+    return ("success", "") if any(turn.finished for turn in work.turns[last_worked:]) else ("interrupted", "")

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from hookd import CommandLine, Context, ContextItem, HookdError, Reply, ToolEvent
 from hookd_plugins.learning.likeness import are_alike, check_words, command_subject, subject
-from hookd_plugins.learning.records import SKILLS, Skill, read_skills
+from hookd_plugins.learning.records import FIRST_CONFIDENCE, SKILLS, Skill, read_skills
 
 _PRIORITY = 40
 _MOST_AT_ONCE = 3
+_IN_USE_FOR = timedelta(days=30)
 _HEADING = "What worked in this project before (from the agent's own commands)"
 
 
@@ -43,6 +45,23 @@ class _Offer:
 _offers: dict[Path, tuple[tuple[int, int, int], list[_Offer]]] = {}
 
 
+def for_start(now: datetime, ctx: Context) -> Reply | None:
+    """The surest fixes in a line each, since the agent may run a command that no prompt hints at.
+
+    They have keys of their own, so that the whole advice still comes when the task or the command does.
+    """
+    sure = [
+        skill
+        for skill in (offer.skill for offer in _all_offers(ctx))
+        if skill.kind == "fix" and skill.confidence >= FIRST_CONFIDENCE and now - skill.updated <= _IN_USE_FOR
+    ]
+    items: list[str | ContextItem] = [
+        ContextItem(f"- Run `{skill.steps[0]}`, not `{skill.instead_of}`.", f"fix:{skill.id}", _PRIORITY, _HEADING)
+        for skill in sure[:_MOST_AT_ONCE]
+    ]
+    return Reply(context=items) if items else None
+
+
 def for_prompt(prompt: str, ctx: Context) -> Reply | None:
     if not (offers := _new_offers(ctx)):
         return None
@@ -70,7 +89,11 @@ def _reply(offers: Iterable[_Offer], ctx: Context, most_in_session: bool = False
 
 
 def _new_offers(ctx: Context) -> list[_Offer]:
-    """The skills that this session does not have yet, the surest first."""
+    return [offer for offer in _all_offers(ctx) if offer.item.key not in ctx.session.given]
+
+
+def _all_offers(ctx: Context) -> list[_Offer]:
+    """The surest first."""
     if not ctx.recording or not ctx.settings.memory.enabled:
         return []
     path = ctx.project.store / SKILLS
@@ -87,7 +110,7 @@ def _new_offers(ctx: Context) -> list[_Offer]:
             skills = []
         skills.sort(key=lambda skill: (skill.confidence, skill.updated), reverse=True)
         _offers[path] = (stamp, [_Offer(skill) for skill in skills if skill.is_offered])
-    return [offer for offer in _offers[path][1] if offer.item.key not in ctx.session.given]
+    return _offers[path][1]
 
 
 def _advice(skill: Skill) -> str:

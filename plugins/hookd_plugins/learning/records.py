@@ -9,6 +9,7 @@ from hookd import Context, HookdError
 
 TASKS = "learning/tasks.json"
 SKILLS = "learning/skills.json"
+FIRST_CONFIDENCE = 0.7
 OFFERED_FROM = 0.4
 _VERSION = 1
 
@@ -45,7 +46,7 @@ class Skill(msgspec.Struct, kw_only=True):
     steps: Annotated[list[str], msgspec.Meta(min_length=1)]
     instead_of: str = ""  # a fix's failing command
     error: str = ""
-    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.7
+    confidence: Annotated[float, msgspec.Meta(ge=0, le=1)] = FIRST_CONFIDENCE
     successes: int = 1
     failures: int = 0
     created: Time

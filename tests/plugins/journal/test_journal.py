@@ -175,3 +175,39 @@ def test_a_page_that_cannot_be_read_holds_up_no_other(hookd, session):
     result = hookd.run("journal")
     assert "Add coupons." in result.stdout and page.name in result.stderr
     assert page.read_bytes() == b"caf\xe9 notes"
+
+
+def test_entries_stand_in_the_order_in_which_their_sessions_began(hookd):
+    hookd.load("journal")
+    for hour in (14, 9, 16, 11):
+        session = Session(hookd, f"s{hour}", time=NOON.replace(hour=hour))
+        session.ask(f"Mend bug {hour}.")
+        session.ends()
+    headings = [line for line in hookd.run("journal").stdout.split("\n\n") if line.startswith("## ")]
+    assert [heading[3:8] for heading in headings] == ["09:00", "11:00", "14:00", "16:00"]
+
+
+def test_the_journal_is_kept_with_memory_off(hookd, session):
+    hookd.configure({"memory": {"enabled": False}})
+    session.ends()
+    assert "Fix the cart total." in "".join(pages(hookd).values())
+
+
+def test_failures_that_are_left_out_are_counted(hookd, session):
+    for number in range(9):
+        session.fails(f"./step{number}.sh")
+    session.ends()
+    assert "(3 more failed before these)" in hookd.run("journal").stdout
+
+
+def test_a_summary_outlives_a_change_of_cost(hookd, session, monkeypatch):
+    answers = ["Fixed the total."]
+    monkeypatch.setattr(Model, "__bool__", lambda _: True)
+    monkeypatch.setattr(Model, "complete_json", lambda _, prompt, kind, system: kind(answers.pop()))
+    hookd.load("cost")
+    hookd.configure({"journal": {"useModel": True}})
+    session.ends()
+    hookd.ctx.emit("model_call", session_id="one", usage={"model": "claude-haiku-4-5", "input_tokens": 10**6})
+    hookd.drain()
+    hookd.tick()
+    assert "Fixed the total." in (text := hookd.run("journal").stdout) and "$1.00" in text

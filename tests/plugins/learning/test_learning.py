@@ -52,6 +52,33 @@ def test_a_like_task_command_or_edit_is_told_once(new, learnt):
     assert FIX in before_tool(new(), "Edit", file_path="src/cart.py")
 
 
+def test_a_session_starts_with_the_fix_in_short_and_a_like_task_still_gets_it_whole(new, learnt):
+    session = new()
+    assert f"Run `{FIX}`, not `pytest`." in session.send("session_start").context
+    assert not session.send("session_start", source="resume").context
+    assert not session.ask("Rename the coupon field.")
+    assert "No module named" in session.ask("Run the tests.")
+    assert FIX in session.send("subagent_start", agent_id="helper").context
+    session.send("post_compact")
+    assert FIX in session.ask("Go on.")
+
+
+def test_only_a_few_sure_and_recent_fixes_come_at_the_start(hookd, new, learnt):
+    session = new()
+    session.fails(FIX)
+    session.answers()
+    assert not new().send("session_start").context
+
+    for script in "abcde":
+        session.fails(f"./{script}.sh")
+        session.passes(f"CI=1 ./{script}.sh")
+    session.answers()
+    assert new().send("session_start").context.count("- Run") == 3
+    assert not new(time=datetime.now(UTC) + timedelta(days=31)).send("session_start").context
+    hookd.configure({"memory": {"enabled": False}})
+    assert not new().send("session_start").context
+
+
 def test_an_unlike_one_is_not(new, learnt, tmp_path_factory):
     session = new()
     assert not session.ask("Run the server and update the README.")
@@ -172,6 +199,12 @@ def test_a_task_that_went_quiet_is_interrupted(hookd, new):
     session.edits("cart.py")
     hookd.tick()
     assert [task["outcome"] for task in shown(hookd, "tasks")] == ["interrupted"]
+
+
+def test_an_unanswered_thank_you_does_not_undo_a_success(hookd, learnt):
+    learnt.ask("thanks")
+    learnt.ends()
+    assert [task["outcome"] for task in shown(hookd, "tasks")] == ["success"]
 
 
 def test_the_history_is_bounded_and_what_left_it_is_not_counted_again(hookd, new, learnt):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from hookd import Context, HookdError, Transcript, redact
+from hookd import Context, HookdError, Transcript, locked, redact
 from hookd_plugins.archive.shelf import (
     SUFFIX,
     ArchiveSettings,
@@ -17,7 +17,7 @@ from hookd_plugins.archive.shelf import (
     archive_name,
     folder_of,
     load_progress,
-    locked,
+    lock_file,
     save_progress,
 )
 from hookd_plugins.archive.sources import EventSource, Lines, Source, TranscriptSource, subagent_transcripts
@@ -67,7 +67,7 @@ class Pass:
             return
         self._ctx.project.register()
         folder_of(self._ctx).mkdir(mode=0o700, exist_ok=True)
-        with locked(folder_of(self._ctx)):
+        with locked(lock_file(self._ctx.home)):
             progress = load_progress(self._ctx, name)  # another process may have had the lock
             if progress.sealed:
                 return

@@ -5,15 +5,15 @@ import time
 import zlib
 from pathlib import Path
 
-from hookd import Context, Erasure
-from hookd_plugins.archive.shelf import SUFFIX, folder_of, load_progress, locked, save_progress
+from hookd import Context, Erasure, locked
+from hookd_plugins.archive.shelf import SUFFIX, folder_of, load_progress, lock_file, save_progress
 
 
 def seal_archives(ctx: Context, erasure: Erasure) -> None:
     """Add nothing more to an archive that holds the text: the host repeats it in later rows of the transcript."""
     if not (folder := folder_of(ctx)).is_dir():
         return
-    with locked(folder):
+    with locked(lock_file(ctx.home)):
         for archive in folder.glob(f"*{SUFFIX}"):
             name = archive.name.partition(".")[0]
             progress = load_progress(ctx, name)

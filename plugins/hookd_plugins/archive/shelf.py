@@ -1,18 +1,14 @@
 """Where archives lie, and how long they stay."""
 
-import contextlib
-import fcntl
 import hashlib
-import os
 import re
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from hookd import Context
+from hookd import Context, locked
 
 SUFFIX = ".jsonl.gz"
 SUBAGENTS = "subagents"  # in a session's state: the transcripts that its sub-agents' events named
@@ -53,15 +49,10 @@ def save_progress(ctx: Context, name: str, progress: Progress) -> None:
     ctx.state.project[f"archive {name}"] = msgspec.to_builtins(progress)
 
 
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def lock_file(home: Path) -> Path:
     """Keeps the worker's appending and a command's erasing apart."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    (home / "run").mkdir(mode=0o700, exist_ok=True)
+    return home / "run" / "archive.lock"
 
 
 def prune(ctx: Context) -> None:
@@ -71,7 +62,7 @@ def prune(ctx: Context) -> None:
             continue
         settings = other.settings.read("archive", ArchiveSettings)
         room, oldest = settings.max_megabytes * 2**20, time.time() - settings.retention_days * 86_400
-        with locked(folder):
+        with locked(lock_file(ctx.home)):
             archives = [(path.stat(), path) for path in folder.glob(f"*{SUFFIX}") if path.is_file()]
             for found, path in sorted(archives, key=lambda archive: -archive[0].st_mtime):
                 room -= found.st_size

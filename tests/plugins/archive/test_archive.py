@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import json
 import os
@@ -8,7 +9,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hookd_plugins.archive.shelf import locked
+from hookd import locked
+from hookd_plugins.archive.shelf import lock_file
 from tests.support.live import until
 from tests.support.sessions import Session
 
@@ -229,7 +231,7 @@ def test_a_compaction_never_waits_for_the_archive(live, transcript, trouble):
     folder = next(live.home.glob("projects/*")) / "transcripts"
     folder.mkdir() if trouble == "slow" else folder.touch()
     live.cli("start")
-    with locked(folder):
+    with locked(lock_file(live.home)) if trouble == "slow" else contextlib.nullcontext():
         for trigger in ("manual", "auto"):
             assert not live.hook({**payload, "hook_event_name": "PreCompact", "trigger": trigger})
         if trouble == "failing":

@@ -2,16 +2,14 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from concurrent.futures import Future
 
-from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Match
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.routing import BaseRoute, Match, Router
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hookd.errors import EnvironmentUnavailable, HookdError, Problem
 from hookd.forwarder.wire import MAX_PAYLOAD
@@ -35,8 +33,8 @@ class Site:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._lock = runtime, threading.Lock()
-        self._core = _application(hook_routes(runtime))
-        self._mounted: dict[Source, Starlette] = {}
+        self._core = Router(hook_routes(runtime))
+        self._mounted: dict[Source, Router] = {}
         self._release_at = float("inf")
 
     def guarded(self, token: str) -> ASGIApp:
@@ -50,23 +48,29 @@ class Site:
                 self._runtime.release_store(project.key)
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, owner = Request(scope), CORE
+        request, owner, app, begun = Request(scope), CORE, self._core, False
+
+        async def send_noted(message: Message) -> None:
+            nonlocal begun
+            begun = True
+            await send(message)
+
         try:
-            app = self._core
             if not scope["path"].startswith(PREFIX):  # an agent is waiting for those, and no plugin may delay it
                 owner, app = await run_in_threadpool(self._choose, request)
-            await app(scope, receive, send)
-        except HTTPException as error:
-            await _http_error(request, error)(scope, receive, send)
+            await app(scope, receive, send_noted)
         except (Exception, SystemExit, EnvironmentUnavailable) as error:
-            logger(self._runtime.home).error("a route failed", plugin=owner, path=scope["path"], exc_info=error)
+            if not isinstance(error, HookdError | HTTPException):
+                logger(self._runtime.home).error("a route failed", plugin=owner, path=scope["path"], exc_info=error)
+            if not begun:
+                await _failure(request, error)(scope, receive, send)
 
-    def _choose(self, request: Request) -> tuple[str, Starlette]:
+    def _choose(self, request: Request) -> tuple[str, Router]:
         self._release_at = time.monotonic() + _IDLE_SECONDS
         key = request.query_params.get("project") or USER_KEY
         if not (key.isprintable() and (project := self._runtime.projects.get(key))):
             raise HTTPException(404, "there is no such project; `hookd project list` shows them")
-        apps = self._applications()
+        apps = self._routers()
         for quality in (Match.FULL, Match.PARTIAL):
             for source, app in apps.items():
                 if any(route.matches(request.scope)[0] == quality for route in app.routes):
@@ -74,15 +78,14 @@ class Site:
                     return source.name, app
         raise HTTPException(404, "nothing is served at this address")
 
-    def _applications(self) -> dict[Source, Starlette]:
+    def _routers(self) -> dict[Source, Router]:
         """Built-in plugins come first, so no other can take their addresses."""
         registry = self._runtime.plugins
         with self._lock:
             enabled = registry.enabled(self._runtime.projects.user)
             plugins = [plugin for plugin in registry.having(_HOOK, None, third_party=True) if plugin.source in enabled]
             self._mounted = {
-                plugin.source: self._mounted.get(plugin.source) or _application(self._routes_of(plugin))
-                for plugin in plugins
+                plugin.source: self._mounted.get(plugin.source) or Router(self._routes_of(plugin)) for plugin in plugins
             }
             return self._mounted
 
@@ -119,20 +122,9 @@ def _register(plugin: Plugin) -> list[BaseRoute]:
     return routes
 
 
-def _application(routes: Sequence[BaseRoute]) -> Starlette:
-    handlers = {HookdError: _mistake, HTTPException: _http_error, Exception: _failure}
-    return Starlette(routes=routes, exception_handlers=handlers)  # type: ignore[arg-type]
-
-
-def _mistake(request: Request, error: HookdError) -> Response:
-    return refusal(request, 400, error.problem)
-
-
-def _http_error(request: Request, error: HTTPException) -> Response:
-    response = refusal(request, error.status_code, Problem(error.detail))
-    response.headers.update(error.headers or {})
-    return response
-
-
-def _failure(request: Request, error: Exception) -> Response:
+def _failure(request: Request, error: BaseException) -> Response:
+    if isinstance(error, HookdError):
+        return refusal(request, 400, error.problem)
+    if isinstance(error, HTTPException):
+        return refusal(request, error.status_code, Problem(error.detail))
     return refusal(request, 500, Problem(f"the request failed with {type(error).__name__}", "see `hookd logs`"))

@@ -82,12 +82,12 @@ def detail(ctx: Context, id: str) -> Json:
     except HookdError:
         memory = msgspec.structs.replace(ctx.memory.version(id), status="forgotten")
     source = ctx.events.get(memory.event_id) if memory.event_id else None
-    said = source and (getattr(source.event, "prompt", "") or getattr(source.event, "text", ""))
+    said = (getattr(source.event, "prompt", "") or getattr(source.event, "text", "")) if source else ""
     times, last = ctx.events.given_counts(ctx.project.key).get(f"memory:{memory.id}", (0, None))
     return memory.to_json() | {
         "extra": {key: str(memory.extra[key]) for key in ("reason", "replaced_by") if key in memory.extra},
         "path": memory.path.removeprefix(f"{ctx.home}/"),
-        "source": source and {"id": source.event.id, "project": source.project, "said": shortened(said or "", 600)},
+        "source": source and {"id": source.event.id, "project": source.project, "said": shortened(said, 600)},
         "given": {"times": times, "last": last},
     }
 

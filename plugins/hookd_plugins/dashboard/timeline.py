@@ -63,7 +63,7 @@ def event(ctx: Context, id: str) -> Json:
     steps = ctx.events.trace(id)
     own = next((ctx.for_project(one) for one in ctx.projects() if one.key == logged.project), ctx.user)
     notes = [note for step in steps for note in step.notes]
-    scores = {note["memory"]: note.get("score") for note in notes if isinstance(note.get("memory"), str)}
+    judged = {note["memory"]: note for note in notes if isinstance(note.get("memory"), str)}
     given = _memories_given(steps)
     named = [note["id"] for note in notes if isinstance(note.get("id"), str)]  # extraction's, among others
     return {
@@ -71,8 +71,8 @@ def event(ctx: Context, id: str) -> Json:
         "project": logged.project,
         "fields": msgspec.to_builtins(logged.event),
         "steps": steps,
-        "given": [{"id": memory, "score": scores.get(memory)} for memory in given],
-        "known": _memories_named(own, {*given, *scores, *named}),
+        "given": [{**judged.get(memory, {}), "id": memory} for memory in given],
+        "known": _memories_named(own, {*given, *judged, *named}),
     }
 
 
@@ -99,7 +99,7 @@ def _summary(event: Event, steps: list[Any]) -> Json:
         "decision": answer if answer in ("allow", "ask", "deny") else "",
         "memories": len(_memories_given(steps)),
         "ms": sum(step.ms for step in steps if step.lane == "reply"),
-        "hooks": len(steps),
+        "hooks": len(steps),  # tells the page that an open event has more to show
         "failed": any(step.outcome.startswith(("failed", "did not finish")) for step in steps),
     }
 

@@ -35,7 +35,12 @@ function drawSidebar() {
   const links = Object.keys(PAGES).map((name, index) =>
     h(
       "a",
-      { href: address(name, { project }), "data-id": name, "data-key": index + 1, "aria-current": name === current && "page" },
+      {
+        href: address(name, { project }),
+        "data-id": name,
+        "data-key": index + 1,
+        "aria-current": name === current && "page",
+      },
       icon(name),
       capitalised(name),
       tallies[name] > 0 && h(`span.tally.${name}`, compact(tallies[name])),
@@ -48,7 +53,10 @@ async function loadProjects() {
   const found = await connect("").get("projects");
   if (!switcher.length || JSON.stringify(found) !== JSON.stringify(projects)) {
     projects = found;
-    fill(switcher, [{ id: "", name: "All projects" }, ...projects].map(({ id, name }) => h("option", { value: id }, name)));
+    fill(
+      switcher,
+      [{ id: "", name: "All projects" }, ...projects].map(({ id, name }) => h("option", { value: id }, name)),
+    );
   }
   switcher.value = currentPlace().project;
 }

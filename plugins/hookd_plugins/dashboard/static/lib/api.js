@@ -1,13 +1,11 @@
 // Talking to hookd. The token is kept in localStorage, which unlike a cookie belongs to this port alone.
 
 const given = new URLSearchParams(location.search).get("token");
-const stored = {
+export const stored = {
   get: (key) => attempt(() => localStorage.getItem(key)),
   set: (key, value) => attempt(() => localStorage.setItem(key, value)),
 };
 if (given) stored.set("token", given);
-
-export { stored };
 
 function attempt(useStorage) {
   try {
@@ -18,9 +16,9 @@ function attempt(useStorage) {
 }
 
 export class Refused extends Error {
-  constructor({ cause, fix = "", where = "" }) {
+  constructor({ cause, fix = "" }) {
     super(cause);
-    Object.assign(this, { fix, where });
+    this.fix = fix;
   }
 }
 

@@ -28,7 +28,9 @@ export function columns(days, { label, format, whole, limit }) {
     h(
       `.column.${index > days.length / 2 ? "late" : ""}`,
       { role: "listitem", "aria-label": `${shortDay(day.date)}: ${day.tip}` },
-      day.parts.map((part) => part.value > 0 && h(`.part.${part.tone}`, { style: { height: percent(part.value / top) } })),
+      day.parts.map(
+        (part) => part.value > 0 && h(`.part.${part.tone}`, { style: { height: percent(part.value / top) } }),
+      ),
       (days.length - 1 - index) % apart === 0 && h("span.tick", shortDay(day.date)),
       h(".tip", h("strong", shortDay(day.date)), day.tip),
     ),

@@ -1,6 +1,6 @@
 const DAY = 86_400_000;
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
 const SHORT_DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const LONG_DAY = new Intl.DateTimeFormat(undefined, { weekday: "long", month: "long", day: "numeric" });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
@@ -19,7 +19,7 @@ export const shortDay = formatter(SHORT_DAY);
 export const number = (value) => value.toLocaleString("en");
 export const compact = (value) => COMPACT.format(value);
 export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function dayName(text) {
   const isBack = (days) => dateOf(text).toDateString() === new Date(Date.now() - days * DAY).toDateString();
@@ -36,6 +36,7 @@ export function ago(text) {
 }
 
 export function duration(ms) {
+  if (ms < 0.1) return "<0.1 ms";
   return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 }
 

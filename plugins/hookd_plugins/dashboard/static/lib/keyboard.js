@@ -19,8 +19,18 @@ const HELP = [
 ];
 
 export function showHelp() {
-  const rows = HELP.map(([keys, does]) => [h("dt", keys.split("  ").map((key) => h("kbd", key))), h("dd", does)]);
-  dialog(h("h2", "Keyboard"), h("dl.facts.keys", rows), h("form.actions", { method: "dialog" }, h("button.button", "Close")));
+  const rows = HELP.map(([keys, does]) => [
+    h(
+      "dt",
+      keys.split("  ").map((key) => h("kbd", key)),
+    ),
+    h("dd", does),
+  ]);
+  dialog(
+    h("h2", "Keyboard"),
+    h("dl.facts.keys", rows),
+    h("form.actions", { method: "dialog" }, h("button.button", "Close")),
+  );
 }
 
 function moveBy(step) {
@@ -41,7 +51,7 @@ export function onKey(event) {
   }
   const arrows = event.target.matches(".row") ? { ArrowDown: 1, ArrowUp: -1 } : {};
   const step = { j: 1, k: -1, ...arrows }[event.key];
-  const controls = [...document.querySelectorAll("[data-key]")];
+  const controls = [...document.querySelectorAll("[data-key]:not([inert] *)")];
   const control = controls.find((element) => element.dataset.key === event.key && element.getClientRects().length);
   if (step) moveBy(step);
   else if (!control || event.repeat) return;

@@ -24,7 +24,10 @@ export function stat(label, value, note) {
 
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value);
-  return h("dl.facts", known.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    known.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 /** A button that waits for its action, and tells the user if that fails. */
@@ -53,7 +56,12 @@ export function choice(kind, name, options, chosen, choose) {
       choose(value);
     }
     const tally = count !== undefined && h("span.count", count.toLocaleString("en"));
-    const properties = { type: "button", onclick, "data-id": `${name}:${value}`, "aria-pressed": `${value === chosen}` };
+    const properties = {
+      type: "button",
+      onclick,
+      "data-id": `${name}:${value}`,
+      "aria-pressed": `${value === chosen}`,
+    };
     const element = h("button", properties, label, tally);
     return element;
   });
@@ -61,7 +69,12 @@ export function choice(kind, name, options, chosen, choose) {
 }
 
 export function periods(chosen, choose) {
-  const options = [[7, "7 days"], [30, "30 days"], [90, "90 days"], [365, "Year"]];
+  const options = [
+    [7, "7 days"],
+    [30, "30 days"],
+    [90, "90 days"],
+    [365, "Year"],
+  ];
   return choice("segments", "Period", options, chosen, choose);
 }
 
@@ -88,7 +101,7 @@ export function toast(text, undo, tone = "") {
 }
 
 export function explain(error) {
-  return `${capitalised(error.message.slice(0, 1))}${error.message.slice(1)}${error.fix ? `: ${error.fix}` : ""}.`;
+  return `${capitalised(error.message)}${error.fix ? `: ${error.fix}` : ""}.`;
 }
 
 /** Resolves with the `value` of the button that closed it. */
@@ -102,6 +115,9 @@ export function dialog(...children) {
 }
 
 export async function confirmed(title, text, verb) {
-  const answers = [h("button.button", { autofocus: true }, "Cancel"), h("button.button.danger", { value: "yes" }, verb)];
+  const answers = [
+    h("button.button", { autofocus: true }, "Cancel"),
+    h("button.button.danger", { value: "yes" }, verb),
+  ];
   return (await dialog(h("h2", title), h("p", text), h("form.actions", { method: "dialog" }, answers))) === "yes";
 }

@@ -15,14 +15,23 @@ function budget({ name, spentUsd, limitUsd, share }) {
 }
 
 function breakdown(title, rows, nameOf = (row) => row.key) {
-  return card(title, ranking(rows.map((row) => ({ name: nameOf(row), title: row.key, value: row.costUsd ?? 0, text: dollars(row.costUsd) }))));
+  return card(
+    title,
+    ranking(
+      rows.map((row) => ({ name: nameOf(row), title: row.key, value: row.costUsd ?? 0, text: dollars(row.costUsd) })),
+    ),
+  );
 }
 
 function report(page, cost) {
   const advice = 'None is set. Add `"cost": {"budgets": {"dailyUsd": 50}}` to your settings to be warned at 80%.';
-  const budgets = card("Budgets", cost.budgets.length ? h("ul.ranking", cost.budgets.map(budget)) : h("p.note", prose(advice)));
+  const budgets = card(
+    "Budgets",
+    cost.budgets.length ? h("ul.ranking", cost.budgets.map(budget)) : h("p.note", prose(advice)),
+  );
   if (!cost.totalRequests) {
-    const how = "hookd reads usage from your agents' transcripts after each turn. `hookd cost` also reads in the older ones.";
+    const how =
+      "hookd reads usage from your agents' transcripts after each turn. `hookd cost` also reads in the older ones.";
     return [h(".card", empty("cost", "Nothing spent in this period", how)), budgets];
   }
   const input = cost.totalInputTokens + cost.totalCacheReadTokens + cost.totalCacheWriteTokens;
@@ -39,7 +48,11 @@ function report(page, cost) {
       ".stats",
       stat("Spent", dollars(cost.totalCostUsd), `${dollars(cost.totalCostUsd / (working || 1))} a working day`),
       stat("Today", dollars(cost.days.at(-1).costUsd), counted(cost.days.at(-1).requests, "request")),
-      stat("Tokens", compact(input + cost.totalOutputTokens), `${Math.round((100 * cost.totalCacheReadTokens) / (input || 1))}% of input from cache`),
+      stat(
+        "Tokens",
+        compact(input + cost.totalOutputTokens),
+        `${Math.round((100 * cost.totalCacheReadTokens) / (input || 1))}% of input from cache`,
+      ),
       stat("Added by hookd", compact(cost.totalInjectedTokens), "tokens of context"),
     ),
     card("By day", columns(days, { label: "Cost by day", format, limit })),
@@ -50,15 +63,29 @@ function report(page, cost) {
       breakdown("By project", cost.projects, (row) => page.projectName(row.projectKey) || row.key.split("/").at(-1)),
       breakdown("By agent", cost.agents),
     ),
-    h("p.note", cost.note, cost.unpriced.length > 0 && ` No price is known for ${cost.unpriced.join(", ")}, so the totals leave that out.`),
+    h(
+      "p.note",
+      cost.note,
+      cost.unpriced.length > 0 && ` No price is known for ${cost.unpriced.join(", ")}, so the totals leave that out.`,
+    ),
   ];
 }
 
 export default async function cost(page) {
   const body = h(".scroll");
   const days = () => Number(page.params.days) || 30;
-  const load = latestOnly(() => page.api.get("cost", { days: days() }), (found) => fill(body, report(page, found)));
+  const load = latestOnly(
+    () => page.api.get("cost", { days: days() }),
+    (found) => fill(body, report(page, found)),
+  );
   await load();
-  fill(page.root, header("Cost", periods(days(), (chosen) => (page.remember({ days: chosen }), load()))), body);
+  fill(
+    page.root,
+    header(
+      "Cost",
+      periods(days(), (chosen) => (page.remember({ days: chosen }), load())),
+    ),
+    body,
+  );
   page.api.every(30_000, load);
 }

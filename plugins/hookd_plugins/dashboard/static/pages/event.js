@@ -37,32 +37,42 @@ export function outcomeBadge(outcome) {
 
 function shown(value) {
   if (Array.isArray(value)) return value.map(shown).join(", ");
-  if (value && typeof value === "object") return Object.entries(value).map(([key, inner]) => `${key} ${shown(inner)}`).join(", ");
+  if (value && typeof value === "object")
+    return Object.entries(value)
+      .map(([key, inner]) => `${key} ${shown(inner)}`)
+      .join(", ");
   return String(value);
 }
 
 export function eventPane(page, event, close) {
   const linkTo = (id) => page.link("memories", { project: event.project, id });
 
-  function memoryCard({ id, score }) {
+  function memoryCard({ id, score, parts }) {
     const memory = event.known[id];
     return h(
       "a.given",
-      { href: linkTo(id) },
+      { href: linkTo(id), title: parts && shown(parts) },
       h("span.text", memory?.text ?? "A memory that has since been forgotten"),
-      h("span.meta", memory && badge(memory.type, memory.type), typeof score === "number" ? `score ${score.toFixed(2)}` : "standing"),
+      h(
+        "span.meta",
+        memory && badge(memory.type, memory.type),
+        typeof score === "number" ? `score ${score.toFixed(2)}` : "standing",
+      ),
     );
   }
 
-  function noteLine({ note, memory, keys, ...details }) {
+  function noteLine({ note, memory, keys, parts, ...details }) {
     const id = memory ?? details.id;
     const known = Object.hasOwn(event.known, id) && event.known[id];
-    const given = Object.entries(details).filter(([key, value]) => value !== null && value !== "" && !(known && key === "id"));
+    const given = Object.entries(details).filter(
+      ([key, value]) => value !== null && value !== "" && !(known && key === "id"),
+    );
     return h(
       "li",
+      { title: parts && shown(parts) },
+      known && h("a", { href: linkTo(id) }, known.text),
       prose(note),
-      known && [" ", h("a", { href: linkTo(id) }, known.text)],
-      given.length > 0 && h("span.details", given.map(([key, value]) => (key === "parts" ? shown(value) : `${key} ${shown(value)}`)).join(" · ")),
+      given.map(([key, value]) => ` · ${key} ${shown(value)}`),
     );
   }
 
@@ -70,12 +80,17 @@ export function eventPane(page, event, close) {
     const steps = event.steps.filter((step) => step.lane === name);
     const slowest = Math.max(...steps.map((step) => step.ms), 0.1);
     const rows = steps.map((step) => {
-      const notes = step.outcome.includes(":") || step.outcome.startsWith("did not") ? [{ note: step.outcome }, ...step.notes] : step.notes;
-      const told = notes.filter((note) => !(note.note === "matched" && event.given.some(({ id }) => id === note.memory)));
+      const notes =
+        step.outcome.includes(":") || step.outcome.startsWith("did not")
+          ? [{ note: step.outcome }, ...step.notes]
+          : step.notes;
+      const told = notes.filter(
+        (note) => !(note.note === "matched" && event.given.some(({ id }) => id === note.memory)),
+      );
       return h(
         "li.step",
         h("span.name", { title: step.hook }, h("strong", step.plugin), outcomeBadge(step.outcome)),
-        step.ms > 0 && [meter(step.ms / slowest), h("span.took", duration(step.ms))],
+        step.hook !== "answer" && [meter(step.ms / slowest), h("span.took", duration(step.ms))],
         told.length > 0 && h("ul.notes", told.map(noteLine)),
       );
     });
@@ -84,11 +99,20 @@ export function eventPane(page, event, close) {
 
   const { fields } = event;
   const said = Object.entries(TEXTS).filter(([field]) => fields[field]);
-  const input = Object.entries(fields.tool_input ?? {}).map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
-  const session = event.session && [" · ", h("a", { href: page.link("timeline", { session: event.session, event: event.id }) }, "its session")];
+  const input = Object.entries(fields.tool_input ?? {}).map(
+    ([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  const session = event.session && [
+    " · ",
+    h("a", { href: page.link("timeline", { session: event.session, event: event.id }) }, "its session"),
+  ];
   return [
     paneHeader([eventIcon(event), eventLabel(event)], close),
-    h("p.note", [moment(event.time), event.agent, page.projectName(event.project)].filter(Boolean).join(" · "), session),
+    h(
+      "p.note",
+      [moment(event.time), event.agent, page.projectName(event.project)].filter(Boolean).join(" · "),
+      session,
+    ),
     said.map(([field, title]) => h("section", said.length > 1 && h("h3", title), h("blockquote", fields[field]))),
     input.length > 0 && h("section", h("h3", "Input"), h("pre", input.join("\n"))),
     fields.tool_output && h("section", h("h3", "Output"), h("pre", fields.tool_output)),

@@ -37,15 +37,22 @@ export default async function health(page) {
       toast(`${counted(queued, "event")} queued for ${name}.`);
       await load();
     }
-    const lines = events.slice(-PARKED_SHOWN).reverse().map((event) =>
-      h(
-        ".parked",
-        h("a", { href: page.link("timeline", { project: "", event: event.id }) }, event.name),
-        h("span.note", ` ${ago(event.time)}, ${counted(event.attempts, "attempt")}`),
-        h(".path", event.error),
-      ),
+    const lines = events
+      .slice(-PARKED_SHOWN)
+      .reverse()
+      .map((event) =>
+        h(
+          ".parked",
+          h("a", { href: page.link("timeline", { project: "", event: event.id }) }, event.name),
+          h("span.note", ` ${ago(event.time)}, ${counted(event.attempts, "attempt")}`),
+          h(".path", event.error),
+        ),
+      );
+    return h(
+      ".entry.top",
+      h("div", h("strong", `${name}: ${counted(events.length, "event")}`), lines),
+      button("Retry", retry, { tone: "primary" }),
     );
-    return h(".entry.top", h("div", h("strong", `${name}: ${counted(events.length, "event")}`), lines), button("Retry", retry, { tone: "primary" }));
   }
 
   function draw(report) {
@@ -53,19 +60,36 @@ export default async function health(page) {
     lastDrawn = JSON.stringify(report);
     const { status, problems, parked, plugins } = report;
     const stuck = [...new Set(parked.map((event) => event.plugin))];
-    const fine = h(".entry", h("span.glyph.good", icon("check")), h("div", "No problems. ", h("span.note", prose("`hookd doctor` also tests each agent's hooks."))));
+    const fine = h(
+      ".entry",
+      h("span.glyph.good", icon("check")),
+      h("div", "No problems. ", h("span.note", prose("`hookd doctor` also tests each agent's hooks."))),
+    );
     page.tally("health", problems.length);
     redraw(
       body,
       h(
         ".stats",
-        stat("Daemon", status.paused ? "Paused" : status.running ? "Running" : "Stopped", status.running && `version ${status.version}, pid ${status.pid}`),
+        stat(
+          "Daemon",
+          status.paused ? "Paused" : status.running ? "Running" : "Stopped",
+          status.running && `version ${status.version}, pid ${status.pid}`,
+        ),
         stat("Events", number(status.events), "in the log"),
         stat("Pending", number(status.pending), "in the background"),
         stat("Parked", number(status.failed), "after all retries"),
       ),
       card("Problems", problems.length ? problems.map(problem) : fine),
-      stuck.length > 0 && card("Parked events", stuck.map((name) => parkedFor(name, parked.filter((event) => event.plugin === name)))),
+      stuck.length > 0 &&
+        card(
+          "Parked events",
+          stuck.map((name) =>
+            parkedFor(
+              name,
+              parked.filter((event) => event.plugin === name),
+            ),
+          ),
+        ),
       card("Plugins", plugins.toSorted((one, other) => (one.status === "on") - (other.status === "on")).map(plugin)),
     );
   }

@@ -21,7 +21,11 @@ export default async function journal(page) {
     (day) => page.api.get("journal", { day }),
     ({ dates, day, pages }) => {
       const choose = (date) => () => (page.remember({ day: date }), load(date));
-      if (!days.childElementCount) fill(days, dates.map((date) => h("button.row", { "data-id": date, onclick: choose(date) }, dayName(date))));
+      if (!days.childElementCount)
+        fill(
+          days,
+          dates.map((date) => h("button.row", { "data-id": date, onclick: choose(date) }, dayName(date))),
+        );
       markCurrent(days, day);
       const parts = pages.map(({ project, markdown }) => [
         !page.project && h("p.whose", badge(page.projectName(project) || "global", "accent")),
@@ -31,7 +35,10 @@ export default async function journal(page) {
     },
   );
   await load(page.params.day);
-  const how = "When a session ends or goes quiet, hookd writes down what was asked, changed and learnt. No model is called.";
-  const body = days.childElementCount ? h(".book", days, article) : h(".card", empty("journal", "The journal is empty", how));
+  const how =
+    "When a session ends or goes quiet, hookd writes down what was asked, changed and learnt. No model is called.";
+  const body = days.childElementCount
+    ? h(".book", days, article)
+    : h(".card", empty("journal", "The journal is empty", how));
   fill(page.root, header("Journal"), body);
 }

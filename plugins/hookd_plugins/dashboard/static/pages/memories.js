@@ -1,20 +1,50 @@
 // Memories by status and type, with search; and the list of changes to them.
 
-import { latestOnly } from "../lib/api.js";
+import { ignoreRefusal, latestOnly } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { ago, capitalised, counted, number } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { badge, button, choice, confirmed, empty, header, markCurrent, redraw, toast } from "../lib/widgets.js";
+import {
+  badge,
+  button,
+  choice,
+  confirmed,
+  empty,
+  explain,
+  header,
+  markCurrent,
+  paneHeader,
+  redraw,
+  toast,
+} from "../lib/widgets.js";
 import { editor, memoryPane, ORIGINS, TYPES } from "./memory.js";
 
 const PAGE = 60;
 const MOST_AT_ONCE = 500;
-const VIEWS = [["active", "Active"], ["candidate", "To review"], ["archived", "Archived"], ["forgotten", "Forgotten"], ["changes", "Changes"]];
+const VIEWS = [
+  ["active", "Active"],
+  ["candidate", "To review"],
+  ["archived", "Archived"],
+  ["forgotten", "Forgotten"],
+  ["changes", "Changes"],
+];
 const EMPTY = {
-  active: ["No memories yet", "Tell your agent something lasting, such as “always use pnpm here”, and it appears on this page. Or press `n` to write one, or run `hookd import claude-code`."],
-  candidate: ["Nothing to review", "When hookd is not sure that a statement is meant to last, it waits here for your approval."],
-  archived: ["Nothing is archived", "Memories that a newer one replaced, or that a dream merged, are kept here and can be restored."],
-  forgotten: ["Nothing has been forgotten", "A memory that you forget can be restored from here, unless you erase it for good."],
+  active: [
+    "No memories yet",
+    "Tell your agent something lasting, such as “always use pnpm here”, and it appears on this page. Or press `n` to write one, or run `hookd import claude-code`.",
+  ],
+  candidate: [
+    "Nothing to review",
+    "When hookd is not sure that a statement is meant to last, it waits here for your approval.",
+  ],
+  archived: [
+    "Nothing is archived",
+    "Memories that a newer one replaced, or that a dream merged, are kept here and can be restored.",
+  ],
+  forgotten: [
+    "Nothing has been forgotten",
+    "A memory that you forget can be restored from here, unless you erase it for good.",
+  ],
   changes: ["No changes yet", "Every change to a memory is a commit, and is listed here."],
 };
 
@@ -27,14 +57,21 @@ export default async function memories(page) {
   let [shown, lastDrawn] = [{ memories: [], counts: {} }, ""];
 
   const showMemory = latestOnly(
-    async (id) => id && api.get("memory", { id }),
-    (memory) => fill(pane, memory && memoryPane(page, memory, { close: () => select(""), changed, pane })),
+    async (id) => id && api.get("memory", { id }).catch((error) => (ignoreRefusal(error), error)),
+    (found) => {
+      const close = () => select("");
+      pane.inert = false;
+      if (found instanceof Error)
+        fill(pane, paneHeader("", close), empty("search", "It cannot be shown", explain(found)));
+      else fill(pane, found && memoryPane(page, found, { close, changed, pane }));
+    },
   );
 
   function select(id) {
     page.remember({ id });
     markCurrent(list, id);
     pane.scrollTop = 0;
+    pane.inert = true; // a quick key must not act on the memory that is still showing
     return showMemory(id);
   }
 
@@ -46,7 +83,11 @@ export default async function memories(page) {
   }
 
   function row(memory) {
-    const notes = [ORIGINS[memory.origin] ?? memory.origin, memory.count > 1 && `said ${memory.count} times`, ago(memory.updated)];
+    const notes = [
+      ORIGINS[memory.origin] ?? memory.origin,
+      memory.count > 1 && `said ${memory.count} times`,
+      ago(memory.updated),
+    ];
     return h(
       "button.row.memory",
       { type: "button", "data-id": memory.id, onclick: () => select(memory.id) },
@@ -63,37 +104,71 @@ export default async function memories(page) {
 
   function changeRow(change, index) {
     async function undo() {
-      if (!(await confirmed("Undo the last change?", "The last change that is not undone yet is taken back, in a new commit.", "Undo"))) return;
+      if (
+        !(await confirmed(
+          "Undo the last change?",
+          "The last change that is not undone yet is taken back, in a new commit.",
+          "Undo",
+        ))
+      )
+        return;
       toast(`Undid: ${(await api.post("memories/undo")).message}`);
       await load();
     }
     const names = change.paths.map((path) => path.split("/").at(-1)).join(", ");
     const others = change.files > change.paths.length && ` and ${number(change.files - change.paths.length)} more`;
-    return h(".entry", h("div", h("strong", change.message), h(".note", names, others)), index === 0 && button("Undo last change", undo), h("span.note", ago(change.time)));
+    return h(
+      ".entry",
+      h("div", h("strong", change.message), h(".note", names, others)),
+      index === 0 && button("Undo last change", undo),
+      h("span.note", ago(change.time)),
+    );
   }
 
   function nothing() {
-    if (params.q || params.type) return empty("search", "No memory matches", "Try other words, another type or another tab.");
+    if (params.q || params.type)
+      return empty("search", "No memory matches", "Try other words, another type or another tab.");
     return empty("memories", ...EMPTY[view()]);
   }
 
   function draw() {
     const { counts, changes, memories: found, total } = shown;
     page.tally("memories", counts.candidate ?? 0);
-    const choose = (name) => (value) => (page.remember({ [name]: value }), list.scrollTo(0, 0), Promise.all([select(""), load()]));
-    redraw(tabs, choice("tabs", "Status", VIEWS.map(([name, label]) => [name, label, counts[name]]), view(), choose("view")));
+    const choose = (name) => (value) => (
+      page.remember({ [name]: value }),
+      list.scrollTo(0, 0),
+      Promise.all([select(""), load()])
+    );
+    redraw(
+      tabs,
+      choice(
+        "tabs",
+        "Status",
+        VIEWS.map(([name, label]) => [name, label, counts[name]]),
+        view(),
+        choose("view"),
+      ),
+    );
     search.parentElement.hidden = Boolean(changes);
-    if (changes) return fill(types), redraw(list, changes.length ? changes.map(changeRow) : empty("memories", ...EMPTY.changes));
-    const kinds = [...new Set([...TYPES, ...Object.keys(shown.types)])].map((type) => [type, capitalised(type), shown.types[type] ?? 0]);
+    if (changes)
+      return (fill(types), redraw(list, changes.length ? changes.map(changeRow) : empty("memories", ...EMPTY.changes)));
+    const kinds = [...new Set([...TYPES, ...Object.keys(shown.types)])].map((type) => [
+      type,
+      capitalised(type),
+      shown.types[type] ?? 0,
+    ]);
     redraw(types, choice("chips", "Type", [["", "All"], ...kinds], params.type ?? "", choose("type")));
-    const more = found.length < total && button(`Show more of ${counted(total, "memory", "memories")}`, loadMore, { tone: "more" });
+    const more =
+      found.length < total &&
+      button(`Show more of ${counted(total, "memory", "memories")}`, loadMore, { tone: "more" });
     redraw(list, found.length ? found.map(row) : nothing(), more);
     markCurrent(list, params.id);
   }
 
   const load = latestOnly(
     async (atLeast = 0) => {
-      if (view() !== "changes") return api.get("memories", { ...filters(), limit: Math.min(Math.max(PAGE, atLeast), MOST_AT_ONCE) });
+      if (view() !== "changes")
+        return api.get("memories", { ...filters(), limit: Math.min(Math.max(PAGE, atLeast), MOST_AT_ONCE) });
       const [changes, counts] = await Promise.all([api.get("memories/changes"), api.get("memories/counts")]);
       return { changes, counts, memories: [] };
     },
@@ -121,7 +196,13 @@ export default async function memories(page) {
       toast("Remembered.");
       await changed(added.id);
     }
-    fill(pane, editor({ text: "", type: "fact", tags: [] }, { save, cancel: () => select(""), offersGlobal: Boolean(page.project) }));
+    fill(
+      pane,
+      editor(
+        { text: "", type: "fact", tags: [] },
+        { save, cancel: () => select(""), offersGlobal: Boolean(page.project) },
+      ),
+    );
   }
 
   let typing;
@@ -146,15 +227,28 @@ export default async function memories(page) {
     },
   });
   const toolbar = h(".toolbar", h("label.search", icon("search"), search), types);
-  const elsewhere = !page.project && page.projects().length > 0 && h(
-    "p.hint",
-    "These go to every project. Each project has its own, too: ",
-    page.projects().slice(0, 8).map(({ id, name }) => h("a", { href: page.link("memories", { project: id }) }, name)),
-  );
+  const elsewhere =
+    !page.project &&
+    page.projects().length > 0 &&
+    h(
+      "p.hint",
+      "These go to every project. Each project has its own, too: ",
+      page
+        .projects()
+        .slice(0, 8)
+        .map(({ id, name }) => h("a", { href: page.link("memories", { project: id }) }, name)),
+    );
 
   await load();
   const add = button([icon("plus"), "New memory"], writeNew, { key: "n", tone: "primary" });
-  fill(page.root, header(page.project ? "Memories" : "Global memories", add), elsewhere, tabs, toolbar, h(".split", list, pane));
+  fill(
+    page.root,
+    header(page.project ? "Memories" : "Global memories", add),
+    elsewhere,
+    tabs,
+    toolbar,
+    h(".split", list, pane),
+  );
   if (params.id) showMemory(params.id);
   const refresh = async () => !params.q && shown.memories.length <= PAGE && load();
   api.post("memories/settle").then(refresh);

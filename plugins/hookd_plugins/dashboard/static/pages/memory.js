@@ -19,7 +19,10 @@ export const ORIGINS = {
 export function editor(memory, { save, cancel, offersGlobal }) {
   const text = h("textarea", { rows: 7, required: true }, memory.text);
   const kinds = [...new Set([...TYPES, memory.type])];
-  const type = h("select", kinds.map((kind) => h("option", { value: kind, selected: kind === memory.type }, capitalised(kind))));
+  const type = h(
+    "select",
+    kinds.map((kind) => h("option", { value: kind, selected: kind === memory.type }, capitalised(kind))),
+  );
   const tags = h("input", { value: memory.tags.join(", "), placeholder: "tests, deploy" });
   const everywhere = h("input", { type: "checkbox" });
   const problem = h("p.problem-text", { role: "alert" });
@@ -29,7 +32,10 @@ export function editor(memory, { save, cancel, offersGlobal }) {
     event.preventDefault();
     if (submit.disabled) return;
     submit.disabled = true;
-    const names = tags.value.split(",").map((tag) => tag.trim()).filter(Boolean);
+    const names = tags.value
+      .split(",")
+      .map((tag) => tag.trim())
+      .filter(Boolean);
     try {
       await save({ text: text.value, type: type.value, tags: names, is_global: everywhere.checked });
     } catch (error) {
@@ -64,8 +70,14 @@ export function memoryPane(page, memory, { close, changed, pane }) {
   }
 
   async function save(fields) {
-    const differing = ["text", "type", "tags"].filter((name) => JSON.stringify(fields[name]) !== JSON.stringify(memory[name]));
-    const saved = await api.post("memory/edit", { id, was: memory.text, ...Object.fromEntries(differing.map((name) => [name, fields[name]])) });
+    const differing = ["text", "type", "tags"].filter(
+      (name) => JSON.stringify(fields[name]) !== JSON.stringify(memory[name]),
+    );
+    const saved = await api.post("memory/edit", {
+      id,
+      was: memory.text,
+      ...Object.fromEntries(differing.map((name) => [name, fields[name]])),
+    });
     toast("Saved.");
     await changed(saved.id);
   }
@@ -83,15 +95,21 @@ export function memoryPane(page, memory, { close, changed, pane }) {
   }
 
   async function erase() {
-    const warning = "Its text and the prompt it came from are erased from all of hookd's files and history. This cannot be undone. The agent's own transcripts are not changed.";
+    const warning =
+      "Its text and the prompt it came from are erased from all of hookd's files and history. This cannot be undone. The agent's own transcripts are not changed.";
     if (!(await confirmed("Erase this memory for good?", warning, "Erase"))) return;
     const { shared } = await api.post("memory/forget", { id, purge: true });
-    toast(shared ? "Erased here. The history of the shared remote is out of reach: erase it there too." : "Erased.", null, shared ? "warn" : "");
+    toast(
+      shared ? "Erased here. The history of the shared remote is out of reach: erase it there too." : "Erased.",
+      null,
+      shared ? "warn" : "",
+    );
     await changed();
   }
 
   function actions() {
-    if (memory.kind === "manual") return h("p.note", "This is an entry of your own file, which hookd never rewrites. Edit it there.");
+    if (memory.kind === "manual")
+      return h("p.note", "This is an entry of your own file, which hookd never rewrites. Edit it there.");
     const present = status === "active" || status === "candidate";
     return h(
       ".actions",
@@ -107,34 +125,76 @@ export function memoryPane(page, memory, { close, changed, pane }) {
     const differs = index > 0 && one.text !== memory.text;
     return h(
       "li",
-      h("div", h("strong", one.message.replace(` ${id}`, "")), h("span.note", { title: moment(one.time) }, ago(one.time))),
+      h(
+        "div",
+        h("strong", one.message.replace(` ${id}`, "")),
+        h("span.note", { title: moment(one.time) }, ago(one.time)),
+      ),
       differs && [h("blockquote", one.text), button("Restore this version", () => restore(one.commit))],
     );
   }
 
   const history = h("ol.history", h("li.note", "Loading…"));
   if (memory.kind !== "manual") {
-    api.get("memory/history", { id }).then((versions) => fill(history, versions.length ? versions.map(version) : h("li.note", "Not committed yet.")));
+    api
+      .get("memory/history", { id })
+      .then((versions) => fill(history, versions.length ? versions.map(version) : h("li.note", "Not committed yet.")));
   }
   const { source, given, extra } = memory;
-  const standing = { candidate: badge("to review", "warn"), archived: badge("archived"), forgotten: badge("forgotten", "bad") }[status];
+  const standing = {
+    candidate: badge("to review", "warn"),
+    archived: badge("archived"),
+    forgotten: badge("forgotten", "bad"),
+  }[status];
   return [
     paneHeader([badge(memory.type, memory.type), standing, memory.is_global && badge("global")], close),
     h("p.statement", memory.text),
-    memory.tags.length > 0 && h("p.meta", memory.tags.map((tag) => h("span.tag", `#${tag}`))),
+    memory.tags.length > 0 &&
+      h(
+        "p.meta",
+        memory.tags.map((tag) => h("span.tag", `#${tag}`)),
+      ),
     actions(),
     h(
       "section",
       h("h3", "Where it came from"),
       source?.said && h("blockquote", source.said),
       facts([
-        ["Origin", [capitalised(ORIGINS[memory.origin] ?? memory.origin), memory.count > 1 && `, said ${memory.count} times`]],
-        ["When", [moment(memory.created), source && [" · ", h("a", { href: page.link("timeline", { project: source.project, session: memory.session_id, event: source.id }) }, "show the event")]]],
+        [
+          "Origin",
+          [capitalised(ORIGINS[memory.origin] ?? memory.origin), memory.count > 1 && `, said ${memory.count} times`],
+        ],
+        [
+          "When",
+          [
+            moment(memory.created),
+            source && [
+              " · ",
+              h(
+                "a",
+                {
+                  href: page.link("timeline", {
+                    project: source.project,
+                    session: memory.session_id,
+                    event: source.id,
+                  }),
+                },
+                "show the event",
+              ),
+            ],
+          ],
+        ],
         ["Branch", memory.branch],
         ["Layer", memory.layer],
         ["Archived as", status === "archived" && extra.reason],
-        ["Replaced by", extra.replaced_by && h("a", { href: page.link("memories", { id: extra.replaced_by }) }, extra.replaced_by)],
-        ["Given to agents", page.project && (given.times ? `${counted(given.times, "time")}, last ${ago(given.last)}` : "Not lately")],
+        [
+          "Replaced by",
+          extra.replaced_by && h("a", { href: page.link("memories", { id: extra.replaced_by }) }, extra.replaced_by),
+        ],
+        [
+          "Given to agents",
+          page.project && (given.times ? `${counted(given.times, "time")}, last ${ago(given.last)}` : "Not lately"),
+        ],
         ["Id", h("code", id)],
         ["File", h("span.path", memory.path)],
       ]),

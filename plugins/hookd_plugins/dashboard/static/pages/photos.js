@@ -13,10 +13,17 @@ function tile(page, photo) {
     },
     () => (image.alt = "This file cannot be shown"),
   );
-  const when = [moment(`${photo.date}T${photo.time}`), !page.project && page.projectName(photo.project)].filter(Boolean).join(" · ");
+  const when = [moment(`${photo.date}T${photo.time}`), !page.project && page.projectName(photo.project)]
+    .filter(Boolean)
+    .join(" · ");
   const caption = () => h("span.caption", photo.caption, h("span.note", when));
   const close = () => h("form.actions", { method: "dialog" }, caption(), h("button.button", "Close"));
-  return h("button.row.opens.photo", { type: "button", onclick: () => dialog(image.cloneNode(), close()) }, image, caption());
+  return h(
+    "button.row.opens.photo",
+    { type: "button", onclick: () => dialog(image.cloneNode(), close()) },
+    image,
+    caption(),
+  );
 }
 
 export default async function photos(page) {

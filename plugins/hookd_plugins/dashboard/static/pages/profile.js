@@ -13,7 +13,12 @@ const KINDS = {
   preference: "Likes and dislikes",
   date: "Dates",
 };
-const SOURCES = new Map([["prompt", "from a prompt"], ["voice", "said aloud"], ["hand", "added by hand"], ["", "noted"]]);
+const SOURCES = new Map([
+  ["prompt", "from a prompt"],
+  ["voice", "said aloud"],
+  ["hand", "added by hand"],
+  ["", "noted"],
+]);
 
 export default async function profile(page) {
   function entry(fact) {
@@ -25,8 +30,11 @@ export default async function profile(page) {
       await page.reload();
     }
     const source = SOURCES.get(fact.source) ?? `from ${fact.source.split("/").at(-1)}`;
-    const text = capitalised(fact.text.slice(0, 1)) + fact.text.slice(1);
-    return h(".entry", h("div", text, h(".note", `${source} · ${ago(fact.said)}`)), button("Forget", forget, { tone: "quiet" }));
+    return h(
+      ".entry",
+      h("div", capitalised(fact.text), h(".note", `${source} · ${ago(fact.said)}`)),
+      button("Forget", forget, { tone: "quiet" }),
+    );
   }
 
   const known = await page.api.get("profile");
@@ -34,8 +42,11 @@ export default async function profile(page) {
     const own = known.filter((fact) => fact.kind === kind);
     return own.length > 0 && card(title, own.map(entry));
   });
-  const how = "Facts that you state about yourself, such as your name or your work, are kept here. `hookd voice FILE` reads them from a transcript.";
+  const how =
+    "Facts that you state about yourself, such as your name or your work, are kept here. `hookd voice FILE` reads them from a transcript.";
   const about = h("p.hint", "From your own words, and the same in every project.");
-  const body = known.length ? [about, h(".scroll", h(".grid", cards))] : h(".card", empty("profile", "hookd knows nothing about you", how));
+  const body = known.length
+    ? [about, h(".scroll", h(".grid", cards))]
+    : h(".card", empty("profile", "hookd knows nothing about you", how));
   fill(page.root, header("Profile"), body);
 }

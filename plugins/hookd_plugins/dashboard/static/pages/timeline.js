@@ -6,7 +6,13 @@ import { ago, clock, counted, dayName, duration } from "../lib/format.js";
 import { badge, button, choice, empty, header, markCurrent, redraw } from "../lib/widgets.js";
 import { eventIcon, eventLabel, eventPane, outcomeBadge } from "./event.js";
 
-const KINDS = [["all", "All"], ["conversation", "Conversation"], ["tools", "Tools"], ["failures", "Failures"], ["sessions", "Sessions"]];
+const KINDS = [
+  ["all", "All"],
+  ["conversation", "Conversation"],
+  ["tools", "Tools"],
+  ["failures", "Failures"],
+  ["sessions", "Sessions"],
+];
 const PAGE = 60;
 const MOST_ROWS = 600;
 const POLLS_BEHIND = 4; // hooks finish after their event is logged, so the newest rows are asked for a few times
@@ -54,9 +60,14 @@ export default async function timeline(page) {
     drawn = new Map(events.map((event) => [event, before.get(event) ?? row(event)]));
     const days = events.map((event) => dayName(event.time));
     const rows = events.map((event, at) => [days[at] !== days[at - 1] && h("h3.day", days[at]), drawn.get(event)]);
-    const nothing = params.kind || params.session
-      ? empty("search", "No such events", "Nothing in the log fits this filter.")
-      : empty("timeline", "Waiting for the first event", "Run `hookd install`, then send a prompt in your agent. It shows up here as it happens. If it does not, `hookd doctor` says why.");
+    const nothing =
+      params.kind || params.session
+        ? empty("search", "No such events", "Nothing in the log fits this filter.")
+        : empty(
+            "timeline",
+            "Waiting for the first event",
+            "Run `hookd install`, then send a prompt in your agent. It shows up here as it happens. If it does not, `hookd doctor` says why.",
+          );
     redraw(list, events.length ? rows : nothing, more && button("Show older events", loadOlder, { tone: "more" }));
     markCurrent(list, params.event);
   }

@@ -98,8 +98,8 @@ def normalise_call(tools: Tools, name: str, given: object, cwd: str = "") -> tup
             {"content": as_text(todo.get("step") or todo.get("description")), **todo}
             for todo in as_objects(tool_input.get("todos"))
         ]
-    if name == "WebFetch" and "url" not in tool_input and (url := _first_url(as_text(tool_input.get("prompt")))):
-        tool_input["url"] = url
+    if name == "WebFetch" and "url" not in tool_input and (urls := _urls(as_text(tool_input.get("prompt")))):
+        tool_input |= {"url": urls[0], "urls": urls} if urls[1:] else {"url": urls[0]}
     return name, with_absolute_paths(tool_input, cwd)
 
 
@@ -110,7 +110,7 @@ def host_input(tools: Tools, name: str, original: object, updated: Json) -> Json
     before = as_object(original)
     if name == "web_fetch" and "url" not in before:
         prompt, url = as_text(updated.get("prompt") or before.get("prompt")), as_text(updated.get("url"))
-        old_url = _first_url(as_text(before.get("prompt")))
+        old_url = next(iter(_urls(as_text(before.get("prompt")))), "")
         return {"prompt": prompt.replace(old_url, url) if old_url and url else prompt}
     keys: dict[str, str] = {}
     for theirs, ours in tools[name].keys.items():
@@ -148,6 +148,6 @@ def shell_line(command: object) -> str:
     return words[1] if len(words) == 2 and words[0] == "apply_patch" else shlex.join(words)
 
 
-def _first_url(text: str) -> str:
+def _urls(text: str) -> list[str]:
     words = (word.strip("<>()\"',.;") for word in text.split())
-    return next((word for word in words if word.lower().startswith(("http://", "https://"))), "")
+    return [word for word in words if word.lower().startswith(("http://", "https://"))]

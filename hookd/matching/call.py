@@ -15,7 +15,7 @@ from hookd.matching.paths import Target, absolute, has_wildcards
 from hookd.matching.shell import Line, read_line
 from hookd.matching.syntax import Command
 
-MAX_SHELL_PATHS = 300
+MAX_EXPANDED_PATHS = 300
 
 
 class Call:
@@ -77,7 +77,11 @@ class Call:
             paths = paths or ["."]
             if isinstance(only := self.event.tool_input.get("glob"), str):
                 paths = [*paths, os.path.join(paths[0], only)]
-        return [Target(absolute(path, self._cwd, self.home)) for path in paths]
+        named = [absolute(path, self._cwd, self.home) for path in paths]
+        if self.tool == "read" and "file_paths" in self.event.tool_input:  # a tool that reads many takes globs
+            globs = (path.replace("/**/", "/") for path in named if has_wildcards(path))
+            named += itertools.islice(itertools.chain.from_iterable(map(_expanded, globs)), MAX_EXPANDED_PATHS)
+        return [Target(path) for path in dict.fromkeys(named)]
 
     @cached_property
     def shell_reads(self) -> list[Target]:
@@ -88,14 +92,18 @@ class Call:
         return self.shell_targets(self.line.reached, files.files_written)
 
     def shell_targets(self, commands: Iterable[Command], named: Callable[[Command], list[str]]) -> list[Target]:
-        def paths() -> Iterable[str]:
-            for command in commands:
-                for word in named(command):
-                    path = absolute(word, absolute(command.folder, self._cwd, self.home), self.home)
-                    yield path
-                    # Only the last name is expanded: more could mean a walk of the whole tree.
-                    folder, name = os.path.split(path)
-                    if has_wildcards(name) and "\0" not in path:
-                        yield from glob.iglob(os.path.join(glob.escape(folder), name))
+        paths = (
+            path
+            for command in commands
+            for word in named(command)
+            for path in _expanded(absolute(word, absolute(command.folder, self._cwd, self.home), self.home))
+        )
+        return [Target(path) for path in dict.fromkeys(itertools.islice(paths, MAX_EXPANDED_PATHS))]
 
-        return [Target(path) for path in dict.fromkeys(itertools.islice(paths(), MAX_SHELL_PATHS))]
+
+def _expanded(path: str) -> Iterable[str]:
+    """The path, and the files that its last name matches: to expand more could mean a walk of the whole tree."""
+    yield path
+    folder, name = os.path.split(path)
+    if has_wildcards(name) and "\0" not in path:
+        yield from glob.iglob(os.path.join(glob.escape(folder), name))

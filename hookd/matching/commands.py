@@ -135,6 +135,11 @@ class CommandPattern:
     def may_match(self, programs: Set[str], words: str) -> bool:
         return (not self.program or self.program in programs) and self._clue in words
 
+    def is_mentioned(self, text: str) -> bool:
+        """For a line that cannot be parsed: whether it has the program as a word, and the rule's other text."""
+        word = rf"(?<![\w-]){re.escape(self.program)}(?![\w-])" if self.program else ""
+        return self._clue in text and re.search(word, text) is not None
+
     def find(self, commands: Sequence[Spellings]) -> str | None:
         """The first command that the pattern means. The steps of `curl * | sh` must come in their order."""
         found: list[str] = []

@@ -92,7 +92,7 @@ class ToolPattern:
         if not (self._is_for(call) or (is_patch and self._path)):
             return None
         if self._command:
-            if call.line.too_large and self._command.program in call.text:
+            if call.line.too_large and self._command.is_mentioned(call.text):
                 return "a command that is too large to check"
             return self._command.find(call.reached) if self._command.may_match(call.programs, call.words) else None
         if self._path:
@@ -112,8 +112,11 @@ class ToolPattern:
 
     def _find_in_input(self, call: Call) -> str | None:
         if self._inner.startswith("domain:"):
-            host = _host(call.event.tool_input.get("url"))
-            return host if Wildcard(self._inner.removeprefix("domain:").strip().lower()).matches(host) else None
+            several = call.event.tool_input.get("urls")
+            urls = [call.event.tool_input.get("url"), *(several if isinstance(several, list) else ())]
+            return next(
+                filter(Wildcard(self._inner.removeprefix("domain:").strip().lower()).matches, map(_host, urls)), None
+            )
         texts = (value for value in call.event.tool_input.values() if isinstance(value, str))
         return next(filter(Wildcard(self._inner).matches, texts), None)
 

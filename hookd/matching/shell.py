@@ -6,6 +6,7 @@ import re
 import msgspec
 from msgspec.structs import replace
 
+from hookd.matching.heredocs import with_inline_input
 from hookd.matching.syntax import Command, parse_script
 from hookd.matching.wrappers import inner_commands, inner_scripts, program
 
@@ -66,10 +67,13 @@ class _Reader:
         if self._characters_left < 0 or _operators(text) > MAX_OPERATORS:
             raise _TooLarge
         script = parse_script(text, folder)
+        self.line.sound &= script.sound
+        if not script.sound and "<<" in text and _operators(simpler := with_inline_input(text)) <= MAX_OPERATORS:
+            second = parse_script(simpler, folder)
+            script = second if second.sound else script
         guesses = []
         if not script.sound:
             # A shell may still run some of it, so every stretch between separators counts as a command.
-            self.line.sound = False
             stretches = (re.sub(r"['\"\\]", "", stretch).split() for stretch in _SEPARATORS.split(text))
             guesses = [Command(words, folder=folder, piped=True) for words in stretches if words]
         printed = ""

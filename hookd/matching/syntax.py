@@ -150,7 +150,9 @@ class _Walker:
             operator = next((child.type for child in node.children if not child.is_named), ">")
             words = [self._word(child) for child in node.children_by_field_name("destination")]
             copies_descriptor = operator.endswith("&") and bool(words) and words[0].rstrip("-").isdigit()
-            if words and not copies_descriptor:
+            if words and not copies_descriptor and operator == "<&":  # see `with_inline_input`
+                command.stdin = words[0]
+            elif words and not copies_descriptor:
                 command.redirects.append((operator, words[0]))
             command.argv += words[1:]  # as in `rm >log -rf x`
         elif node.type == "herestring_redirect":

@@ -112,3 +112,29 @@ def test_every_part_goes_by_where_a_path_really_leads(root, paths, expected):
 def test_what_is_not_a_rule_is_refused(text):
     with pytest.raises(HookdError):
         ToolPattern(text)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat > a <<'E'; echo b\ndon't\nrm -rf x\nE", False),
+        ("cat <<'A' <<-B\nrm -rf x\nA\n\t\"rm -rf y\n\tB\nls", False),
+        ("cat > a <<'E' 2>&1 | wc\n$(rm -rf x)\nE", False),
+        ('cat > a <<E; echo b\n"$(rm -rf x)\nE', True),
+        ("cat > a <<'E'; echo b\ntext\nE\nrm -rf x", True),
+        ("cat <<'E'; echo '<<F' # <<F\ntext\nE\nrm -rf x\nF", True),
+        ("cat > a <<< 'x; rm -rf x'", False),
+        ("bash > a <<< 'rm -rf x'", True),
+        ("bash <<'E'; echo b\nrm -rf x\nE", True),
+        ("cat <<'E'; echo b\nrm -rf x", True),
+        pytest.param("python -c '" + "format(1);" * 2000 + "'", False, id="large, in a word"),
+        pytest.param("python -c '" + "format(1);" * 2000 + "'; /bin/rm -rf x", True, id="large"),
+    ],
+)
+def test_text_is_not_a_command_even_where_the_grammar_gives_up(root, command, expected):
+    assert touches("Bash(rm -rf *)", root, "Bash", command=command) is expected
+
+
+@pytest.mark.parametrize(("pattern", "expected"), [("**/.env", True), (".en*", True), ("**/*.py", False)])
+def test_a_read_of_many_files_is_judged_by_what_its_globs_name(root, pattern, expected):
+    assert touches("Read(./.env)", root, "Read", file_paths=[pattern]) is expected

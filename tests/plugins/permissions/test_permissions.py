@@ -50,3 +50,10 @@ def test_a_fault_in_the_check_denies_when_fail_closed(hookd, decide, monkeypatch
     hookd.configure({"permissions": {**RULES, "failClosed": True}})
     monkeypatch.setattr("hookd.matching.call.read_line", None)
     assert decide("ls").decision == "deny"
+
+
+def test_a_domain_rule_sees_every_address_of_a_gemini_fetch(hookd):
+    hookd.load("permissions")
+    hookd.configure({"permissions": {"deny": ["WebFetch(domain:b.example)"]}})
+    call = {"tool_name": "web_fetch", "tool_input": {"prompt": "Compare https://a.example/ with https://b.example/."}}
+    assert hookd.send_payload("gemini", {"hook_event_name": "BeforeTool", **call})["decision"] == "deny"

@@ -16,17 +16,16 @@ from hookd.errors import HookdError
 from hookd.events import EVENT_TYPES
 from hookd.home import prepare_home
 from hookd.hosts.dialect import CLAUDE_EVENTS
-from hookd.hosts.facts import HostFacts
+from hookd.hosts.facts import ABILITIES, HostFacts
 from hookd.settings import claude_import
 from hookd.settings.advice import sent_events
-from hookd.settings.checking import Vocabulary, check_settings
+from hookd.settings.checking import check_core, check_settings
 from hookd.settings.claude_import import WrittenHook, written_hooks
 from hookd.settings.editing import SettingsDocument
 from hookd.settings.hooks import SettingsHook, build_hooks, event_key
 from hookd.settings.masking import masked
 from hookd.settings.source import leaves, outside_link
 
-_ABILITIES = ("context", "message", "deny", "ask", "allow", "rewrite", "keep_going")
 _scope = click.option(
     "--scope",
     type=click.Choice(["user", "project", "local"]),
@@ -104,20 +103,12 @@ def add(ctx: Context, event: str, line: str | None, matcher: str, scope: str, **
         raise HookdError("a hook does one thing", "give one of COMMAND, --url and --prompt")
     if options["prompt"] and not ctx.settings.model.is_set:
         raise HookdError("a prompt hook needs a model, and none is set", 'set "model" in settings first')
-    names = {
-        "condition": "if",
-        "timeout": "timeout",
-        "once": "once",
-        "background": "async",
-        "fail_closed": "failClosed",
-    }
-    extras = {
-        key: options[name] for name, key in names.items() if options[name] is not None and options[name] is not False
-    }
-    if "timeout" in extras and extras["timeout"].is_integer():
-        extras["timeout"] = int(extras["timeout"])
+    names = {"condition": "if", "once": "once", "background": "async", "fail_closed": "failClosed"}
+    extras = {key: options[name] for name, key in names.items() if options[name]}
+    if (timeout := options["timeout"]) is not None:
+        extras["timeout"] = int(timeout) if timeout.is_integer() else timeout
     new = WrittenHook(event, 0, 0, matcher, given[0] | extras)
-    for problem in check_settings(new.as_settings(), Vocabulary.of({}, ()), "")[1]:
+    for problem in check_core(new.as_settings())[1]:
         raise HookdError(problem.cause, problem.fix)
     with _editing(ctx, _file_of(ctx, scope)) as document:
         added = _add_hook(document, new)
@@ -154,7 +145,7 @@ def events(as_json: bool) -> None:
     rows = []
     for name in dict.fromkeys([*EVENT_TYPES, *sent_events().values()]):
         senders = [host for host in HostFacts.all() if host.can(name, "send")]
-        able = {host.name: [ability for ability in _ABILITIES if host.can(name, ability)] for host in senders}
+        able = {host.name: [ability for ability in ABILITIES if host.can(name, ability)] for host in senders}
         rows.append((name, claude_names.get(name, "" if name in EVENT_TYPES else name), able))
     if as_json:
         print_json([{"name": name, "claudeCode": theirs, "hosts": able} for name, theirs, able in rows])
@@ -225,7 +216,7 @@ def _retire(ctx: Context, theirs: SettingsDocument, taken: list[WrittenHook], ke
 
 
 def _checked(data: dict[str, Any]) -> dict[str, Any]:
-    return check_settings(data, Vocabulary.of({}, ()), "")[0]
+    return check_core(data)[0]
 
 
 def _id_of(hook: WrittenHook) -> str:

@@ -83,6 +83,8 @@ def uninstall(ctx: "Context", hosts: tuple[str, ...], dry_run: bool, service: bo
         click.echo("hookd is not installed in any agent.")
     if dry_run:
         return
+    if any(plan.changes for title, plan in plans.items() if title != "Service") and (note := _what_stops(ctx)):
+        click.echo(note)
     if not hosts and control.is_running(place.home):
         control.stop(place.home)
     if place.home.is_dir():
@@ -150,6 +152,14 @@ def _unused_flags(options: "Options", chosen: "list[Installer]") -> list[str]:
     takers = {"chat_commands": "Claude Code", "statusline": "Claude Code", "mcp": "Claude Code, Codex and Gemini CLI"}
     idle = [option for option in takers if getattr(options, option) and option not in used]
     return [f"--{option.replace('_', '-')} is for {takers[option]} only." for option in idle]
+
+
+def _what_stops(ctx: "Context") -> str:
+    """`hooks import` took hooks out of the agent's own file, and they do not go back by themselves."""
+    rules = ctx.settings.permissions
+    counts = {"hook(s)": len(ctx.settings.hooks), "deny or ask rule(s)": len(rules.deny) + len(rules.ask)}
+    held = " and ".join(f"{count} {what}" for what, count in counts.items() if count)
+    return held and f"The {held} in hookd's settings, imported ones too, no longer run there. See `hookd config show`."
 
 
 def _what_is_recorded(ctx: "Context") -> str:

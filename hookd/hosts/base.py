@@ -12,6 +12,9 @@ from hookd.hosts.values import Json as Json
 from hookd.reply import Reply
 
 CONTEXT_LIMIT = 10_000
+# The time-out in the installed hooks. It never changes, or Codex would distrust them; the forwarder leaves long
+# before, unless a guard is at work.
+WAIT_SECONDS = 90
 
 
 class Abilities(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,6 +33,7 @@ class Abilities(msgspec.Struct, frozen=True, kw_only=True):
 class Host(ABC):
     name: ClassVar[str]
     title: ClassVar[str] = ""
+    wait_seconds: ClassVar[int] = WAIT_SECONDS
 
     # The forwarder uses these tables to refuse a fail-closed call with no daemon.
     event_key: ClassVar[str] = "hook_event_name"

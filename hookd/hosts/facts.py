@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from hookd.events import EVENT_TYPES, Event, ToolEvent
 from hookd.hosts import HOSTS
+from hookd.hosts.base import WAIT_SECONDS
 from hookd.hosts.dialect import CLAUDE_EVENTS, SHARED_FIELDS, TEXT_FIELDS
 from hookd.hosts.instructions import instructions_text
+from hookd.hosts.patch import describe_patch, split_patch
 from hookd.hosts.tools import with_absolute_paths
-from hookd.hosts.values import Json
+from hookd.hosts.values import Json, as_text
 
 _CLAUDE_NAMES = {ours: theirs for theirs, ours in CLAUDE_EVENTS.items()}
-_ABILITIES = ("send", "context", "message", "deny", "ask", "allow", "rewrite", "keep_going")
+ABILITIES = ("context", "message", "deny", "ask", "allow", "rewrite", "keep_going")
 
 
 class HostFacts:
@@ -24,6 +27,7 @@ class HostFacts:
         self.name = name
         self._host = HOSTS.get(name)
         self.title = self._host.title if self._host else name
+        self.wait_seconds = self._host.wait_seconds if self._host else WAIT_SECONDS  # for a hook's answer
 
     def __repr__(self) -> str:
         return f"HostFacts({self.name!r})"
@@ -44,8 +48,8 @@ class HostFacts:
     def can(self, event_name: str, ability: str) -> bool:
         """Whether the host takes `context`, `message`, `deny`, `ask`, `allow`, `rewrite` or `keep_going` in answer
         to an event, or, for `send`, whether hookd gets that event from it at all."""
-        if ability not in _ABILITIES:
-            raise ValueError(f"no ability is named {ability!r}; they are {', '.join(_ABILITIES)}")
+        if ability not in ("send", *ABILITIES):
+            raise ValueError(f"no ability is named {ability!r}; they are send, {', '.join(ABILITIES)}")
         if not self._host:
             return True
         name = self.event_name(event_name)
@@ -53,6 +57,23 @@ class HostFacts:
             return name in self._host.event_names.values() or name in self._host.inferred_events
         able = self._host.abilities(EVENT_TYPES.get(name, Event)(name=name, host=self.name))
         return bool(getattr(able, "context_limit" if ability == "context" else ability))
+
+    def claude_calls(self, event: ToolEvent) -> list[ToolEvent]:
+        """The calls that Claude Code would have made for this one: it names one file in each."""
+        if "file_paths" not in event.tool_input or len(event.paths) < 2:
+            return [event]
+        parts = [describe_patch(part) for part in split_patch(as_text(event.tool_input.get("patch")))]
+        # The event has the same files in the same order, but from the folder in which the patch is applied.
+        written = dict.fromkeys(path for _, given in parts for path in given["file_paths"])
+        if len(written) == len(event.paths):
+            whole = dict(zip(written, event.paths, strict=True))
+            calls = [(name, given, whole[path]) for name, given in parts for path in given["file_paths"]]
+        else:
+            calls = [(event.tool_name, event.tool_input, path) for path in event.paths]
+        return [
+            replace(event, tool_name=name, tool_input={**given, "file_path": path, "file_paths": [path]})
+            for name, given, path in calls
+        ]
 
     def claude_payload(self, event: Event) -> dict[str, Any]:
         """The event as Claude Code would have sent it to a hook."""

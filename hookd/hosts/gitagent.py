@@ -18,6 +18,7 @@ _ABLE = {"prompt_submit": Abilities(deny=True), "pre_tool_use": Abilities(deny=T
 class Gitagent(Host):
     name = "gitagent"
     title = "gitagent"
+    wait_seconds = 10  # fixed; after that it runs the call
     event_key = "event"
     tool_key = "tool"
     event_names: ClassVar[Mapping[str, str]] = {

@@ -5,7 +5,8 @@ import re
 from hookd.hosts.values import Json
 
 _ADD = "*** Add File:"
-_HEADERS = (_ADD, "*** Update File:", "*** Delete File:", "*** Move to:")
+_FILE_HEADERS = (_ADD, "*** Update File:", "*** Delete File:")
+_HEADERS = (*_FILE_HEADERS, "*** Move to:")
 _HEREDOC = re.compile(r"(?:cd ([\w./-]++) && )?apply_?patch *+<< *+(['\"]?)(\w++)\2 *+")
 
 
@@ -20,6 +21,17 @@ def patch_in_command(command: str) -> tuple[str, str] | None:
     patch = "\n".join(lines[:-1])
     runs_commands = not found[2] and ("$(" in patch or "`" in patch)  # were a shell to see it after all
     return None if runs_commands else (found[1] or "", patch)
+
+
+def split_patch(patch: str) -> list[str]:
+    """A patch of its own for each file that this one adds, changes or deletes."""
+    parts: list[list[str]] = []
+    for line in patch.replace("\r\n", "\n").removesuffix("\n").split("\n"):
+        if line.strip().startswith(_FILE_HEADERS):
+            parts.append([line])
+        elif parts and line.strip() != "*** End Patch":
+            parts[-1].append(line)
+    return ["\n".join(["*** Begin Patch", *lines, "*** End Patch\n"]) for lines in parts]
 
 
 def describe_patch(patch: str) -> tuple[str, Json]:

@@ -24,9 +24,9 @@ from hookd.install.files import (
 )
 from hookd.install.groups import add_groups, our_entries, remove_groups
 from hookd.install.installer import Installer, Options, Plan
-from hookd.install.user_hosts import TIMEOUT
 from hookd.projects import Projects
 from hookd.settings import Settings, SettingsLoader
+from hookd.settings.source import leaves
 
 _SCRIPT = "hookd.sh"
 _IGNORED = f"# {MARK}\n/settings.local.json*\n".encode()
@@ -36,7 +36,7 @@ _ENABLE_SERVER = 'set "server": {"enabled": true} in hookd\'s settings, and run 
 def _refuse_links_out(root: Path, *paths: Path) -> None:
     """A cloned repository must not steer the installer to a file elsewhere."""
     for path in paths:
-        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
+        if leaves(path, root):
             raise HookdError("a symlink leads out of the project", "replace it with a file or a folder", str(path))
 
 
@@ -173,7 +173,7 @@ class XibeCodeInstaller(Installer):
         return "/hooks/xibecode/" in decode(read_bytes(self.file) or b"")
 
     def _settings(self) -> Settings:
-        return SettingsLoader(self.place.home, dict, tuple).load(None)
+        return SettingsLoader(self.place.home).load(None)
 
     def _hook(self, dry_run: bool = False) -> Json:
         project = Projects(self.place.home).find(str(self.place.root))
@@ -184,7 +184,7 @@ class XibeCodeInstaller(Installer):
             "type": "http",
             "url": f"http://127.0.0.1:{self._settings().server.port}/hooks/xibecode/{project.key}",
             "headers": {"Authorization": f"Bearer {access_token(self.place.home) if token_made or not dry_run else 0}"},
-            "timeout": TIMEOUT,
+            "timeout": self.host.wait_seconds,
         }
 
     def _remove(self, document: Document) -> None:

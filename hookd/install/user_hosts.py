@@ -22,10 +22,7 @@ from hookd.install.files import (
 from hookd.install.groups import add_groups, our_entries, remove_groups
 from hookd.install.installer import Installer, Options, Plan, hookd_command
 
-# In seconds. They never change, or Codex would distrust the hooks; the forwarder leaves long before, unless a guard
-# is at work.
-TIMEOUT = 90
-SESSION_END_TIMEOUT = 3  # the most that Codex allows
+SESSION_END_TIMEOUT = 3  # seconds: the most that Codex allows
 
 _MEMORY_COMMAND = f"""\
 ---
@@ -43,7 +40,7 @@ class UserInstaller(Installer):
     mcp_section: ClassVar[str] = "mcpServers"
 
     def group(self, event: str) -> Json:
-        timeout = SESSION_END_TIMEOUT if event == "SessionEnd" else TIMEOUT
+        timeout = SESSION_END_TIMEOUT if event == "SessionEnd" else self.host.wait_seconds
         return {"hooks": [{"type": "command", "command": self.line, "timeout": timeout}]}
 
     def add_hooks(self, document: Document) -> None:

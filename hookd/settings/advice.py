@@ -9,7 +9,7 @@ from hookd.events import EVENT_TYPES
 from hookd.hosts import HOSTS
 from hookd.hosts.facts import HostFacts
 from hookd.matching import ToolPattern
-from hookd.settings.hooks import SettingsHook, event_key
+from hookd.settings.hooks import SettingsHook, event_key, event_suggestion
 from hookd.settings.merged import Settings
 
 _OWN_EVENTS = ("tick", "voice_transcript")
@@ -39,12 +39,19 @@ def _about_rules(settings: Settings, hosts: Sequence[HostFacts]) -> Iterator[Pro
 
 
 def _about_hook(hook: SettingsHook, hosts: Sequence[HostFacts]) -> Iterator[Problem]:
-    where = f"{hook.source}: hooks.{hook.event}"
+    where = f"{hook.source}: hooks.{hook.written_event}"
     name = sent_events().get(hook.event, hook.event)
     if hook.event not in sent_events() and hook.event not in EVENT_TYPES:
-        yield Problem("no agent sends this event, so only a plugin or `hookd emit` can", "", where, warning=True)
+        cause = "no agent sends this event, so only a plugin or `hookd emit` can"
+        yield Problem(cause, event_suggestion(hook.event, 0.7), where, warning=True)
     elif hook.event not in _OWN_EVENTS and (silent := _titles(hosts, name, "send")):
         yield Problem(f"this event never comes from {silent}", "", where, warning=True)
+    if (
+        hook.fail_closed
+        and hook.event in sent_events()
+        and not any(host.can(name, ability) for host in hosts for ability in ("deny", "keep_going"))
+    ):
+        yield Problem('no agent lets a hook refuse this event, so "failClosed" stops nothing', "", where, warning=True)
     about_tools = "tool" in hook.event or "permission" in hook.event
     if hook.condition and not about_tools:
         yield Problem('"if" is for tool calls, so this hook never runs', 'remove "if"', where, warning=True)

@@ -65,6 +65,11 @@ def check_settings(data: Data, vocabulary: Vocabulary, file: str) -> tuple[Data,
     return sound, sorted(checker.problems, key=lambda problem: problem.warning)[:MAX_PROBLEMS]
 
 
+def check_core(data: Data) -> tuple[Data, list[Problem]]:
+    """As `check_settings`, for a piece that holds only hooks or rules."""
+    return check_settings(data, Vocabulary.of({}, ()), "")
+
+
 def _advice_for_stray(key: str, vocabulary: Vocabulary) -> str:
     for name, kinds in vocabulary.typed.items():
         if any(field.encode_name == key for kind in kinds for field in getattr(_type_info(kind), "fields", ())):
@@ -111,9 +116,13 @@ class Checker:
             return [item for item in items if item is not _DROP]
         if isinstance(info, inspect.LiteralType):
             # YAML reads a bare `off` as false.
-            spelt = ("on" if value else "off") if isinstance(value, bool) else str(value).lower()
+            spelt = ("on" if value else "off") if isinstance(value, bool) else str(value).strip().lower()
             chosen = [choice for choice in info.values if str(choice).lower() == spelt]
-            return chosen[0] if chosen else self._wrong(value, info, key)
+            if chosen:
+                return chosen[0]
+            if near := _nearest(spelt, map(str, info.values), 0.7):
+                return self.refuse(key, "unknown value", f'did you mean "{near}"?')
+            return self._wrong(value, info, key)
         return self._scalar(value, info, key) if type(info) in _SCALARS else value
 
     def _annotated(self, value: Any, info: inspect.Metadata, key: str) -> Any:

@@ -8,7 +8,7 @@ from hookd.errors import HookdError, Problem
 from hookd.forwarder.line import is_hook_line
 from hookd.hosts.facts import HostFacts
 from hookd.hosts.folders import claude_folder
-from hookd.settings.checking import Vocabulary, check_settings
+from hookd.settings.checking import check_core
 from hookd.settings.hooks import SettingsHook, event_key
 from hookd.settings.merged import Settings
 from hookd.settings.syntax import Data, parse, read_source
@@ -57,8 +57,8 @@ def claude_files(env: Mapping[str, str], root: Path) -> dict[str, Path]:
 def why_not_imported(hook: WrittenHook, settings: Settings) -> str:
     if not HostFacts("claude-code").can(hook.event, "send"):
         return "hookd does not get this event"
-    for problem in check_settings(hook.as_settings(), Vocabulary.of({}, ()), "")[1]:
-        return f"{problem.where.rpartition('.')[2]}: {problem.cause}"
+    for problem in check_core(hook.as_settings())[1]:
+        return f"{problem.where.rpartition('.')[2]}: {problem.cause}; {problem.fix}"
     if hook.fields.get("type") == "prompt" and not settings.model.is_set:
         return 'a prompt hook needs "model" in hookd\'s settings'
     return ""

@@ -21,6 +21,7 @@ MAX_WAIT_SECONDS = 85
 MAX_ASYNC_SECONDS = 600
 
 _PLAIN_NAMES = re.compile(r"[\w\-|, ]+")
+_NESTED_REPEAT = re.compile(r"(?<!\\)[*+]\??\)[*+]")
 _NEEDED_KEY = {"command": "command", "http": "url", "prompt": "prompt"}
 # Real events that hookd passes on under the host's name, and that look like typos of the ones it knows.
 _OTHER_HOST_EVENTS = ("PostToolBatch", "UserPromptExpansion", "PermissionRequest", "Notification")
@@ -46,10 +47,15 @@ def event_key(name: str) -> str:
     return known[1] if known and known[1] in EVENT_TYPES else _folded(name)
 
 
+def event_suggestion(name: str, cutoff: float) -> str:
+    """Empty if the event is known, or none is that much like it."""
+    near = difflib.get_close_matches(_folded(name), _spellings(), n=1, cutoff=cutoff)
+    return f'did you mean "{_spellings()[near[0]][0]}"?' if near and near[0] != _folded(name) else ""
+
+
 def _check_event_name(name: str) -> None:
-    if _folded(name) not in _spellings():
-        for near in difflib.get_close_matches(_folded(name), _spellings(), n=1, cutoff=0.86):
-            raise HookdError(f"there is no event {name!r}", f'did you mean "{_spellings()[near][0]}"?')
+    if suggestion := event_suggestion(name, 0.86):
+        raise HookdError(f"there is no event {name!r}", suggestion)
 
 
 def _check_rule(text: str) -> None:
@@ -83,6 +89,8 @@ def matcher_regex(matcher: str) -> str:
 def _check_matcher(matcher: str) -> None:
     if re.fullmatch(r"\w+\([^|?]*[ /*][^|]*\)", matcher) and ".*" not in matcher:
         raise HookdError("a matcher sees only the tool's name", 'move this pattern to the hook\'s "if"')
+    if _NESTED_REPEAT.search(matcher):  # a match cannot be interrupted, and would hold up every agent
+        raise HookdError("a repeat of a repeat can take for ever to match", "remove the outer * or +")
     try:
         re.compile(matcher_regex(matcher))
     except (re.error, RecursionError, OverflowError) as error:
@@ -148,6 +156,7 @@ class SettingsHook(HookFields, frozen=True, kw_only=True):
 
     id: str
     event: str
+    written_event: str  # its key in the file
     matcher: str
     source: str
     label: str  # its target, short and without secrets
@@ -173,8 +182,8 @@ def hook_id(event: str, matcher: str, fields: dict[str, Any]) -> str:
 
 def build_hooks(data: dict[str, Any], source: str, lapsed: bool = False) -> Iterator[SettingsHook]:
     for event, matcher, fields in each_hook(data):
-        place = {"event": event_key(event), "matcher": matcher, "source": source, "lapsed": lapsed}
+        place = {"event": event_key(event), "writtenEvent": event, "matcher": matcher, "source": source}
         target = masked(fields[_NEEDED_KEY[fields.get("type", "command")]])
         label = " ".join("".join(char if char.isprintable() else " " for char in target[:400]).split())
         names = {"id": hook_id(event, matcher, fields), "label": label if len(label) <= 70 else f"{label[:67]}..."}
-        yield msgspec.convert({**fields, **place, **names}, SettingsHook)
+        yield msgspec.convert({**fields, **place, **names, "lapsed": lapsed}, SettingsHook)

@@ -60,7 +60,7 @@ class Settings:
             self._hooks_by_event.setdefault(hook.event, []).append(hook)
             if hook.type == "prompt" and not hook.lapsed and not self.model.is_set:
                 fix = 'set "model" (its url or command), or remove the hook'
-                where = f"{hook.source}: hooks.{hook.event}"
+                where = f"{hook.source}: hooks.{hook.written_event}"
                 self.problems.append(Problem("a prompt hook needs a model, and none is set", fix, where))
 
     def read(self, section: str, kind: type[T]) -> T:

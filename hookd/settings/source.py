@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from pathlib import Path
 
@@ -13,15 +14,17 @@ from hookd.settings import guards
 from hookd.settings.checking import Vocabulary, check_settings
 from hookd.settings.masking import masked
 from hookd.settings.records import digest, read_record, record_path, write_record
-from hookd.settings.syntax import Data, is_yaml, parse, read_source
+from hookd.settings.syntax import Data, EmptyFile, is_yaml, parse, read_source
 
 SETTLE_SECONDS = 1.0
+_BARE_KEY = re.compile(r"[\s-]*+\w++:")
 
 
 class Version(msgspec.Struct, frozen=True):
     data: Data = {}
     digest: str = ""  # of the whole file's values; empty where there is no file
     ends_in_newline: bool = False
+    salvaged: bool = False  # the sound part of a file that has never been without a mistake
 
 
 class History(msgspec.Struct, frozen=True):
@@ -59,14 +62,17 @@ class Source:
             text = self._text()
             parsed = parse(text, self.path)
         except HookdError as error:
-            return self._fall_back(Version(), [error.problem])
+            if isinstance(error, EmptyFile) and not (self._history.good.data or self._history.before):
+                return self._accept(Version(), [], may_be_partial=False)  # no half-saved file: there is nothing to lose
+            return self._fall_back([error.problem])
         data, problems = check_settings(parsed, vocabulary, str(self.path))
-        version = Version(data, digest(parsed), text.endswith("\n"))
-        if self._is_cut(version):
-            cause = "the file stops in mid-line and has lost a guard, as a half-saved file would"
-            problems.append(Problem(cause, "if the file is whole, end it with a newline", str(self.path)))
+        version, good = Version(data, digest(parsed), text.endswith("\n")), self._history.good
+        problems += self._signs_of_a_cut(text, version)
         if any(not problem.warning for problem in problems):
-            return self._fall_back(version, problems)
+            was_good = self._history.before or (good.digest and not good.salvaged)
+            if was_good or guards.lost(good.data, data):
+                return self._fall_back(problems)
+            version, problems = replace(version, salvaged=True), _adding(problems, "The rest of this file is in force.")
         # JSON that was cut short does not parse. YAML often does.
         return self._accept(version, problems, may_be_partial=is_yaml(self.path))
 
@@ -83,11 +89,19 @@ class Source:
             raise outside_link(self.path)
         return read_source(self.path)
 
-    def _is_cut(self, version: Version) -> bool:
-        # Some editors never write a final newline, so its absence counts only in a file that used to have one.
+    def _signs_of_a_cut(self, text: str, version: Version) -> list[Problem]:
         good = self._history.good
-        suspect = is_yaml(self.path) and good.ends_in_newline and not version.ends_in_newline
-        return suspect and bool(guards.lost(good.data, version.data))
+        # Some editors never write a final newline, so its absence counts only in a file that used to have one.
+        if good.ends_in_newline and not version.ends_in_newline:
+            sign, fix = "stops in mid-line", "end it with a newline"
+        elif _BARE_KEY.fullmatch(text.rstrip().rpartition("\n")[2]):
+            sign, fix = "stops at a key with no value", "remove that key"
+        else:
+            return []
+        if not (is_yaml(self.path) and guards.lost(good.data, version.data)):
+            return []
+        cause = f"the file {sign} and has lost a guard, as a half-saved file would"
+        return [Problem(cause, f"if the file is whole, {fix}", str(self.path))]
 
     def _accept(self, version: Version, problems: list[Problem], may_be_partial: bool) -> Reading:
         history = self._history
@@ -101,17 +115,14 @@ class Source:
         expires_at = history.settles_at if history.before else None
         return Reading(self.path, version, history.before, problems + self._record_problems, expires_at)
 
-    def _fall_back(self, salvaged: Version, problems: list[Problem]) -> Reading:
+    def _fall_back(self, problems: list[Problem]) -> Reading:
         history = self._history
         before = history.before if self._changed_at() < history.settles_at else None
-        if history.good.digest or before:
-            version, holds = history.good, "The last good version of this file stays in force."
-        elif salvaged.digest:
-            version, holds = salvaged, "The rest of this file is in force."
-        else:
-            version, holds = salvaged, "Nothing in this file is in force."
-        told = [p if p.warning else replace(p, fix=f"{p.fix}\n  {holds}") for p in problems]
-        return Reading(self.path, version, before, told + self._record_problems)
+        has_version = history.good.digest or before
+        holds = (
+            "The last good version of this file stays in force." if has_version else "Nothing in this file is in force."
+        )
+        return Reading(self.path, history.good, before, _adding(problems, holds) + self._record_problems)
 
     def _changed_at(self) -> float:
         """When the file changed or, going by the nearest folder that is left, vanished."""
@@ -147,6 +158,10 @@ class Source:
             self._stored = True
         except OSError:  # a full disk must not stop settings from applying
             self._stored = False
+
+
+def _adding(problems: list[Problem], what_holds: str) -> list[Problem]:
+    return [p if p.warning else replace(p, fix=f"{p.fix}\n  {what_holds}") for p in problems]
 
 
 def _without_secrets(version: Version) -> Version:

@@ -18,6 +18,10 @@ MAX_DEPTH = 32
 MAX_VALUES = 50_000
 
 
+class EmptyFile(HookdError):
+    """It holds nothing, or only comments."""
+
+
 def is_yaml(path: Path) -> bool:
     return path.suffix in (".yaml", ".yml")
 
@@ -40,7 +44,7 @@ def parse(text: str, path: Path) -> Data:
     except ValueError:  # such as a number of thousands of digits
         raise HookdError("a number or date cannot be read", "put it in quotes", str(path)) from None
     if data is None:
-        raise HookdError("the file is empty", "write {} for no settings, or delete the file", str(path))
+        raise EmptyFile("the file is empty", "write {} for no settings, or delete the file", str(path))
     if not isinstance(data, dict):
         raise HookdError("the file does not hold an object", 'write sections, as in {"memory": {}}', str(path))
     _check_values(data, path, 1)

@@ -284,3 +284,10 @@ def test_the_line_runs_with_a_space_and_an_apostrophe_in_both_paths(live, tmp_pa
         assert "s tools/venv/bin/python" in hook.line
     finally:
         live.cli("stop", env=env)
+
+
+def test_uninstall_says_which_guards_go_with_it(hookd, run):
+    hookd.configure({"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}, "permissions": {"deny": ["Read"]}})
+    run("install", "claude-code")
+    assert "1 hook(s) and 1 deny or ask rule(s)" in run("uninstall")
+    assert "hook(s)" not in run("uninstall")

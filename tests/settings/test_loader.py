@@ -73,6 +73,8 @@ def test_yaml_s_bare_off_is_the_word(files):
         (hook(**{"async": True, "failClosed": True}), "cannot fail closed"),
         ({"hooks": {"Stop": [{"matcher": "(", "hooks": []}]}}, "regular expression"),
         ({"hooks": {"PreToolUse": [{"matcher": "Bash(git *)", "hooks": []}]}}, '"if"'),
+        ({"hooks": {"PreToolUse": [{"matcher": r"(\w+)+x", "hooks": []}]}}, "for ever"),
+        (hook(type="comand"), 'did you mean "command"'),
         ("", "empty"),
         pytest.param(" " * 2**21, "over the limit", id="large"),
     ],
@@ -106,7 +108,7 @@ def test_an_unrelated_top_level_key_is_only_a_warning(files):
 
 def test_a_prompt_hook_needs_a_model_from_any_level(files):
     files.write(files.project, hook(type="prompt", prompt="Done?"))
-    assert "needs a model" in files.trust().problems[0].cause
+    assert "hooks.Stop: a prompt hook needs a model" in str(files.trust().problems[0])
     assert not files.write(files.user, {"model": {"command": "cat"}}).problems
 
 
@@ -196,3 +198,27 @@ def test_plugins_add_keys_and_sections_even_after_a_first_load(files):
     assert (settings.read("memory", Extra).bonus_points, settings.problems) == (2, [])
     with pytest.raises(HookdError, match=r"theirs\.bonusPoints"):
         settings.read("theirs", Extra)
+
+
+@pytest.mark.parametrize("next_text", ["", '{"permissions": {"de', '{"permissions": {"denny": []}}'])
+def test_the_guards_of_a_file_that_was_never_sound_survive_a_bad_save(files, next_text):
+    files.write(files.user, {"permissions": {"deny": ["Read"], "defaultMode": "plan"}})
+    assert files.write(files.user, {"permissions": {"deny": ["Read", "Edit"], "x": 1}}).permissions.deny[1:] == ["Edit"]
+    files.write(files.user, next_text)
+    files.restart()
+    assert files.settle().permissions.deny == ["Read", "Edit"]
+    assert files.write(files.user, {}).permissions.deny == []
+
+
+def test_yaml_cut_after_a_key_stays_broken_but_rules_may_be_commented_out(files):
+    path, head = files.user.with_suffix(".yaml"), "permissions:\n  deny:\n"
+    files.write(path, head + "    - Read\n")
+    files.write(path, head)
+    assert (files.settle().permissions.deny, "no value" in files.load().problems[0].cause) == (["Read"], True)
+    files.write(path, head + "    # - Read\n")
+    assert (files.settle().permissions.deny, files.load().problems) == ([], [])
+
+
+@pytest.mark.parametrize(("suffix", "text"), [(".json", ""), (".json", "// later\n"), (".yaml", "# later\n")])
+def test_a_new_file_may_be_empty(files, suffix, text):
+    assert files.write(files.user.with_suffix(suffix), text).problems == []

@@ -1,5 +1,6 @@
 """Running an event's hooks side by side, while the agent waits or in the background."""
 
+import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hookd import Context, Event, HookdError, PreToolUse, Reply, SettingsHook
+from hookd import Context, Event, HookdError, HostFacts, PreToolUse, Reply, SettingsHook
 from hookd_plugins.settings_hooks.answers import refusal
 from hookd_plugins.settings_hooks.runners import needs_environment, run_hook
 from hookd_plugins.settings_hooks.selection import MAX_DEPTH, depth, why_not
@@ -21,7 +22,9 @@ Outcome = list[Reply] | HookdError
 
 def answer(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[Reply]:
     """When a hook rewrites a tool call, the others judge it again. Each may rewrite it once."""
-    answers = _ask(hooks, event, ctx)
+    # An agent that has stopped waiting runs the call, so a hook must fail, and perhaps refuse, before then.
+    deadline = time.monotonic() + HostFacts(event.host).wait_seconds - _GRACE_SECONDS
+    answers = _ask(hooks, event, ctx, deadline)
     rewriters: set[str] = set()
     while isinstance(event, PreToolUse) and not any(r.decision == "deny" for rs in answers.values() for r in rs):
         rewrites = ((key, r.updated_input) for key, rs in answers.items() if key not in rewriters for r in rs)
@@ -32,15 +35,15 @@ def answer(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[Re
         event = replace(event, tool_input=found[1])
         # An approval was for the old input.
         kept = {key: rs for key, rs in answers.items() if key == found[0] or all(r.decision != "allow" for r in rs)}
-        answers = kept | _ask([hook for hook in hooks if hook.id != found[0]], event, ctx)
+        answers = kept | _ask([hook for hook in hooks if hook.id != found[0]], event, ctx, deadline)
     replies = [replace(reply, updated_input=None) for rs in answers.values() for reply in rs]
     rewritten = [Reply(updated_input=event.tool_input)] if rewriters and isinstance(event, PreToolUse) else []
     return [reply for reply in replies if reply != Reply()] + rewritten
 
 
-def _ask(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> dict[str, list[Reply]]:
+def _ask(hooks: Sequence[SettingsHook], event: Event, ctx: Context, deadline: float) -> dict[str, list[Reply]]:
     answers = {}
-    for hook, outcome in _run_all(hooks, event, ctx):
+    for hook, outcome in _run_all(hooks, event, ctx, deadline):
         if not isinstance(outcome, HookdError):
             answers[hook.id] = outcome
             continue
@@ -73,7 +76,9 @@ def run_in_background(hooks: Sequence[SettingsHook], event: Event, ctx: Context)
     ctx.state.session.pop(key, None)
 
 
-def _run_all(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[tuple[SettingsHook, Outcome]]:
+def _run_all(
+    hooks: Sequence[SettingsHook], event: Event, ctx: Context, deadline: float = math.inf
+) -> list[tuple[SettingsHook, Outcome]]:
     meant = []
     for hook in hooks:
         if reason := why_not(hook, event, ctx):
@@ -86,7 +91,9 @@ def _run_all(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> list[
         return [(hook, HookdError(f"hooks have fired hooks to the depth limit of {MAX_DEPTH}")) for hook in meant]
     env = _environment(meant, event, ctx)
     started = time.monotonic()
-    running = [(hook, *_start(hook, event, ctx, env)) for hook in meant if _claim(hook, ctx)]
+    left = max(min(deadline, ctx.deadline or math.inf) - started - 2 * _GRACE_SECONDS, 0.01)
+    claimed = [(hook, min(hook.timeout, left)) for hook in meant if _claim(hook, event, ctx)]
+    running = [(hook, _start(hook, event, ctx, env, timeout), timeout) for hook, timeout in claimed]
     outcomes = [(hook, _finish(future, started + timeout)) for hook, future, timeout in running]
     for hook, outcome in outcomes:
         _record(hook, outcome, ctx)
@@ -101,16 +108,19 @@ def _environment(hooks: Sequence[SettingsHook], event: Event, ctx: Context) -> M
     return ctx.known_env or {"HOME": str(Path.home()), "PATH": _PLAIN_PATH}
 
 
-def _claim(hook: SettingsHook, ctx: Context) -> bool:
-    if hook.once and not hook.lapsed and ctx.state.session.update(f"once:{hook.id}", lambda n: n + 1, 0) > 1:
-        ctx.explain(f"`{hook.label}` did not run: it runs once, and has in this session")
-        return False
-    return True
+def _claim(hook: SettingsHook, event: Event, ctx: Context) -> bool:
+    """A `once` hook belongs to its first event, which comes again if it was rewritten or the worker died on it."""
+    if not hook.once or hook.lapsed:
+        return True
+    if ctx.state.session.update(f"once:{hook.id}", lambda first: first or event.id) == event.id:
+        return True
+    ctx.explain(f"`{hook.label}` did not run: it runs once, and has in this session")
+    return False
 
 
-def _start(hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, str]) -> tuple[Future[list[Reply]], float]:
-    left = hook.timeout if ctx.deadline is None else ctx.deadline - time.monotonic() - 2 * _GRACE_SECONDS
-    timeout = max(min(hook.timeout, left), 0.01)
+def _start(
+    hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, str], timeout: float
+) -> Future[list[Reply]]:
     future: Future[list[Reply]] = Future()
 
     def run() -> None:
@@ -122,7 +132,7 @@ def _start(hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, str
             future.set_exception(error)
 
     threading.Thread(target=run, name=f"hook-{hook.id}", daemon=True).start()
-    return future, timeout
+    return future
 
 
 def _finish(future: Future[list[Reply]], deadline: float) -> Outcome:

@@ -21,7 +21,7 @@ from hookd import (
     run_program,
 )
 from hookd_plugins.settings_hooks.answers import read_output, refusal
-from hookd_plugins.settings_hooks.selection import depth, meets_condition
+from hookd_plugins.settings_hooks.selection import calls_for, depth
 
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
 _JUDGE = (
@@ -46,24 +46,13 @@ def run_hook(hook: SettingsHook, event: Event, ctx: Context, env: Mapping[str, s
     if hook.type == "prompt":
         return [_judge(hook, event, ctx, timeout)]
     deadline = time.monotonic() + timeout
-    calls = _one_for_each_file(event)
-    if len(calls) == 1:
-        return [_run(hook, event, ctx, env, timeout)]
-    replies = []
-    for call in calls:
-        if meets_condition(hook, call, ctx):
-            replies.append(_run(hook, call, ctx, env, max(deadline - time.monotonic(), 0.01)))
-            if replies[-1].decision == "deny" and event.name == "pre_tool_use":
-                break
+    replies: list[Reply] = []
+    for call in calls_for(hook, event, ctx) if isinstance(event, ToolEvent) else [event]:
+        left = max(deadline - time.monotonic(), 0.01) if replies else timeout
+        replies.append(_run(hook, call, ctx, env, left))
+        if replies[-1].decision == "deny" and event.name == "pre_tool_use":
+            break
     return replies
-
-
-def _one_for_each_file(event: Event) -> list[Event]:
-    """A script written for Claude Code looks at `file_path` alone, so it sees a patch file by file."""
-    if not isinstance(event, ToolEvent) or "file_paths" not in event.tool_input or len(event.paths) < 2:
-        return [event]
-    inputs = ({**event.tool_input, "file_path": path, "file_paths": [path]} for path in event.paths)
-    return [msgspec.structs.replace(event, tool_input=tool_input) for tool_input in inputs]
 
 
 def _payload(event: Event, ctx: Context) -> dict[str, Any]:

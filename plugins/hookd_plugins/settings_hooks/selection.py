@@ -3,7 +3,7 @@
 import functools
 import re
 
-from hookd import Context, Event, PreToolUse, SettingsHook, ToolEvent, ToolPattern
+from hookd import Context, Event, HostFacts, PreToolUse, SettingsHook, ToolEvent, ToolPattern
 
 MAX_DEPTH = 3
 # The events whose hooks can refuse something. Only these run while recording is off.
@@ -30,11 +30,13 @@ def depth(event: Event) -> int:
 def why_not(hook: SettingsHook, event: Event, ctx: Context) -> str:
     """Empty if the hook is meant for the event."""
     call = _tool_call(event)
-    subject = call.tool_name if call else _subject(event)
-    if subject is not None and hook.matcher_regex and not re.fullmatch(hook.matcher_regex, subject[:200]):
-        return f"its matcher {hook.matcher!r} does not match {subject[:60]!r}"
-    if hook.condition and not meets_condition(hook, call or event, ctx):
+    subjects = [part.tool_name for part in HostFacts(event.host).claude_calls(call)] if call else _subjects(event)
+    if subjects and not any(_matches(hook, subject) for subject in subjects):
+        return f"its matcher {hook.matcher!r} does not match {subjects[0][:60]!r}"
+    if hook.condition and not (call and calls_for(hook, call, ctx)):
         return f"its if, {hook.condition}, does not match"
+    if hook.type == "prompt" and not (hook.fail_closed or ctx.settings.model.is_set):
+        return "no model is set"  # which the user is told of as a mistake in the settings
     if (ctx.known_env or {}).get("HOOKD_MODEL_CALL") and not (call and hook.type != "prompt"):
         return "this agent is answering as hookd's own model"
     if not ctx.recording and not (event.name in _GUARDED or call):
@@ -44,8 +46,18 @@ def why_not(hook: SettingsHook, event: Event, ctx: Context) -> str:
     return ""
 
 
-def meets_condition(hook: SettingsHook, event: Event, ctx: Context) -> bool:
-    return not hook.condition or _pattern(hook.condition).matches(event, ctx.project.root, env=ctx.known_env)
+def calls_for(hook: SettingsHook, call: ToolEvent, ctx: Context) -> list[ToolEvent]:
+    """A script written for Claude Code looks at `file_path` alone, so it gets a patch as one call for each file."""
+    return [
+        part
+        for part in HostFacts(call.host).claude_calls(call)
+        if _matches(hook, part.tool_name)
+        and (not hook.condition or _pattern(hook.condition).matches(part, ctx.project.root, env=ctx.known_env))
+    ]
+
+
+def _matches(hook: SettingsHook, subject: str) -> bool:
+    return not hook.matcher_regex or re.fullmatch(hook.matcher_regex, subject[:200]) is not None
 
 
 def _tool_call(event: Event) -> ToolEvent | None:
@@ -58,9 +70,9 @@ def _tool_call(event: Event) -> ToolEvent | None:
     return PreToolUse(tool_name=name, tool_input=given if isinstance(given, dict) else {}, cwd=event.cwd)
 
 
-def _subject(event: Event) -> str | None:
-    """What a matcher is held against. None where there is nothing, and any matcher fits."""
+def _subjects(event: Event) -> list[str]:
+    """What a matcher is held against. Where there is nothing, any matcher fits."""
     if event.name in _MATCHED_FIELDS:
-        return str(getattr(event, _MATCHED_FIELDS[event.name]))
+        return [str(getattr(event, _MATCHED_FIELDS[event.name]))]
     kind = event.data.get("notification_type")
-    return kind if isinstance(kind, str) else None
+    return [kind] if isinstance(kind, str) else []

@@ -166,3 +166,32 @@ def test_an_agent_that_answers_as_the_model_fires_only_its_tool_guards(hookd, ho
     assert hookd.send("prompt_submit").decision is None
     hooked("PreToolUse", BLOCK)
     assert bash().decision == "deny"
+
+
+def test_each_file_of_a_patch_is_the_call_that_claude_code_would_make(hookd, hooked):
+    patch = (
+        "*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@\n-old\n+new\n*** Add File: c\n+key\n*** End Patch\n"
+    )
+    call = {"tool_name": "Bash", "tool_input": {"command": f"cd api && apply_patch <<'E'\n{patch}E"}}
+
+    def seen(matcher):
+        hooked("PreToolUse", f"cat >> {matcher}", matcher=matcher)
+        hookd.send_payload("codex", {"hook_event_name": "PreToolUse", "cwd": str(hookd.project), **call})
+        inputs = [json.loads(line)["tool_input"] for line in (hookd.project / matcher).read_text().splitlines()]
+        return [(given["file_path"], given.get("content") or given["new_string"]) for given in inputs]
+
+    assert seen("Write") == [(f"{hookd.project}/api/c", "key\n")]
+    assert seen("Edit") == [(f"{hookd.project}/api/a", "new"), (f"{hookd.project}/api/b", "new")]
+
+
+def test_a_hung_guard_refuses_before_an_impatient_agent_stops_waiting(hookd, hooked, monkeypatch):
+    monkeypatch.setattr("hookd.hosts.gitagent.Gitagent.wait_seconds", 1)
+    hooked("PreToolUse", {"command": "sleep 5", "failClosed": True})
+    answer = hookd.send_payload("gitagent", {"event": "pre_tool_use", "tool": "cli", "args": {"command": "ls"}})
+    assert (answer["action"], "timed out" in answer["reason"]) == ("block", True)
+
+
+def test_a_once_guard_judges_its_call_as_finally_rewritten(hooked, bash):
+    rewrite = prints(hookSpecificOutput={"updatedInput": {"command": "halt"}})
+    hooked("PreToolUse", rewrite, {"command": "! grep -q halt || exit 2", "once": True})
+    assert [bash().decision, bash().decision] == ["deny", None]

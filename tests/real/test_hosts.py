@@ -72,12 +72,6 @@ def test_a_rule_typed_into_one_agent_reaches_the_others_in_that_project_only(age
         assert rule.rstrip(".") not in elsewhere
 
 
-def test_by_default_a_headless_run_teaches_only_a_candidate(agents):
-    agents.run("claude-code", RULES["claude-code"])
-    agents.live.wait()
-    assert [memory["status"] for memory in agents.live.json("memory", "list", "--json")] == ["candidate"]
-
-
 @pytest.mark.parametrize("host", [*CHAT_HOSTS, "gitagent"])
 def test_one_rule_and_one_claude_code_script_guard_every_agent(agents, tmp_path, host):
     project, script = agents.live.project, tmp_path / "guard.py"
@@ -96,6 +90,7 @@ def test_one_rule_and_one_claude_code_script_guard_every_agent(agents, tmp_path,
     assert [path.name for path in project.glob("*.txt")] == ["final.txt"]
     assert not (project / "secrets.cfg").exists()
     assert "Secrets are edited by hand." in run.last_request
+    assert "Bash(touch denied*)" in run.last_request
 
 
 @pytest.mark.parametrize("host", CHAT_HOSTS)
@@ -104,7 +99,7 @@ def test_a_whole_turn_is_seen_and_answered(agents, host):
     live.add_plugin("recorder", RECORDER)
     script = [shell(host, "echo fine"), shell(host, "echo broken; exit 3"), {"text": "Done."}, {"text": "Goodbye."}]
 
-    run = agents.run(host, "Try two commands.", script)
+    run = agents.run(host, RULES[host], script)
 
     seen = [json.loads(line) for line in (live.home / "seen.jsonl").read_text().splitlines()]
     assert [name for name, _, from_user in seen if from_user is not False] == [
@@ -116,6 +111,8 @@ def test_a_whole_turn_is_seen_and_answered(agents, host):
         assert f"Context for {name}." in run.last_request
     assert "Say goodbye." in run.last_request
     assert "A line for the user." not in run.model_saw
+    live.wait()
+    assert [memory["status"] for memory in live.json("memory", "list")] == ["candidate"]  # all that headless teaches
 
 
 def test_the_memory_command_is_answered_without_the_model(agents):

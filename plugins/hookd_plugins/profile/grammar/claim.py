@@ -25,7 +25,7 @@ _UNREAL = re.compile(
 )
 _AFFIRMED = re.compile(r"\b(?:i|we|it|he|she|they|you|sure) (?:do|did|would|should|could|can|will|might)$")
 _NEW_TOPIC = re.compile(r".*\b(?:but|anyway|in reality|in real life|however)\b")
-_TAKEN_BACK = re.compile(r"(?:, )?(?:kidding|only kidding|joking|jk|in my dreams|said no one)\b")
+_TAKEN_BACK = re.compile(r"(?:, )?(?:kidding|only kidding|joking|jk|in my dreams|said no one|said nobody)\b")
 
 
 class Claim(NamedTuple):

@@ -26,7 +26,8 @@ _DOES = cue(
     r"|heading up|mentoring|supervising|coordinating)"
 )
 _IS_MINE = cue(
-    r"(?:is|are)(?: now| all)? (?:my (?:responsibility|job|area)|mine|on me)|(?:falls?|reports?) (?:to|on|under) me"
+    r"(?:is|are)(?: now| all)? (?:my (?:responsibility|job|area)|mine|on me|my baby)"
+    r"|(?:falls?|reports?) (?:to|on|under) me"
 )
 _DETERMINERS = one_of("a an the our my all own of both most")
 _BLAME = one_of("bug mess outage mistake typo error crash failure regression")

@@ -84,7 +84,7 @@ def find_names(sentence: Sentence) -> Iterator[Claim]:
         initials = len(sentence[start]) == 2 and is_content(sentence[start]) and sentence[start].isalpha()
         before, word = {sentence[first - 1], sentence[first - 2]}, sentence[start]
         # A nickname may be any word: "everyone calls me bear", "they call me big Mike".
-        stands_alone = sentence[start + 1] in ("", ",", "and", "for") or sentence[start + 1] in listed("names")
+        stands_alone = not is_content(sentence[start + 1]) or sentence[start + 1] in listed("names")
         everyday = is_content(word) and word not in _NOT_NAMES | CALENDAR_WORDS and not _is_adjective(word)
         nickname = before & _INVITED and everyday and stands_alone and word not in listed("relations")
         if (is_name(sentence, start) or initials or nickname) and not before & {"not", "never", "stop"}:
@@ -159,7 +159,8 @@ def _relationship(sentence: Sentence, first: int, at: int) -> Iterator[Claim]:
     addressed = not sentence[end] or sentence[end] in one_of("how what i you") or sentence[first - 1] in _GREETINGS
     if start == at and (sentence[at] == "lead" or (sentence[at] in ("friend", "buddy") and addressed)):
         return  # a sales lead; "thanks, my friend"
-    if sentence[first - 1] in ("is", "are") and (sentence[first - 2] in _PETS | {"you", "books", "music", "it"}):
+    subject = sentence[first - 2] if sentence[first - 1] in ("is", "are") else ""
+    if subject in _PETS | {"you", "books", "music"} or subject in listed("concerns") or is_software(subject):
         return  # "my dog is my best friend"
     if sentence[at - 1] in ("old", "former", "previous") and sentence[at] in one_of("boss manager colleague coworker"):
         return

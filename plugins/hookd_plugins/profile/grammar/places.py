@@ -20,7 +20,7 @@ _MOVED = cue(rf"{_WE}(?:have )?(?:moved|relocated|emigrated|immigrated)(?: back|
 _ORIGIN = cue(
     r"(?:(?:i|we) (?:am|are|come|hail|came(?: here| over)?|(?:moved|immigrated) here) |^|(?<=and )|(?<=but ))from"
     r"|i (?:grew up|was (?:born|raised|brought up))(?: and raised| and bred)?|my home ?town(?: is)?"
-    r"|(?:^|(?<=and )|(?<=but ))(?:born and raised|born and bred|grew up|born)|i am a native of"
+    r"|born and (?:raised|bred)|(?:^|(?<=and )|(?<=but ))(?:grew up|born)|i am a native of"
     r"|(?:me|us)(?: [^ ]+){0,3} here from"
 )
 _NAMED_BETWEEN = cue(r"i call(?= (?:[^ ]+ ){1,3}home )|i am an?(?= (?:[^ ]+ ){1,3}native )")
@@ -72,7 +72,7 @@ def find_locations(sentence: Sentence) -> Iterator[Claim]:
     for first, after, _ in sentence.find(_SETTLED):
         yield from claim(first, after, "home", known_only=True)
     for end, _, match in sentence.find(_AFTER_THE_PLACE):  # an answer that opens with the place: "Texas, born and bred"
-        start = sentence.skip(0, one_of("oh well yes yeah no ,"))
+        start = sentence.opening
         if (known := _known_end(sentence, start)) and sentence.skip(known, {","}) == end:
             label = "origin" if match[0].startswith(("born", "native")) or "from" in match[0] else "home"
             yield Claim("location", sentence.said(start, known), start, start, known, label)

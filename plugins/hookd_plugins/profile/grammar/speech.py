@@ -30,6 +30,7 @@ _FILLER = re.compile(
 _FILLER_PAIRS = {("you", "know"), ("i", "mean"), ("kind", "of"), ("sort", "of"), ("pretty", "much")}
 _REPAIRS = {("no", "wait"), ("wait", "no"), ("no", "sorry"), ("scratch", "that"), ("or", "rather"), ("sorry", "no")}
 _LIKE_IS_FILLER_AFTER = one_of("am is in a an the as at from for of on my live work")
+_ANSWERS = one_of("yes yeah yep no nope nah oh well ,")
 _OPEN_VERBS = one_of("live work love prefer moved name manage based")
 
 
@@ -49,6 +50,7 @@ class Sentence:
         for index, word in enumerate(words):
             self._word_at[offset] = index
             offset += len(word.plain) + 1
+        self.opening = self.skip(0, _ANSWERS)  # where the statement begins, after "yes", "oh well" and the like
         # Capitals mean something only where some words have none.
         self._cased = any(word.said.islower() for word in words)
 
@@ -78,7 +80,7 @@ class Sentence:
                 return True
             if self[at] in one_of("he she they you it is was are has lives works who"):
                 return self[at - 1] in ("i", "we")
-        return index == 0
+        return index <= self.opening
 
     def skip(self, index: int, words: Set[str], most: int = 4) -> int:
         """The first index from here whose word is not one of these."""

@@ -21,8 +21,9 @@ from hookd_plugins.mood.log import MOODS
 from training.mood.convolution import train_convolution
 from training.mood.turns import developer_turns
 
-# Added to the heads' scores. Calm, with the most rows, wins doubtful comments too often; hookd's users are at work.
-PRIORS = np.array([0, 0, 0, 0, -0.7, *[0] * len(MOODS), 0, 3.5])
+# Added to the heads' scores. Of doubtful comments, excited (the fewest rows) wins too few and calm (the most) too many.
+# The last says that hookd's users are at work.
+PRIORS = np.array([0, 0, 0, 1, -0.35, *[0] * len(MOODS), 0, 2.5])
 Row = tuple[str, str]
 
 

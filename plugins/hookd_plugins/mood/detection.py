@@ -7,12 +7,13 @@ import msgspec
 
 from hookd import Context, strip_injected
 
-# What was pasted is not the user's voice: code, quotations, stack traces and log lines.
+# What was pasted is not the user's voice: code, stack traces and log lines.
 _PASTED = re.compile(
     r"```(?s:.*?)(?:```|\Z)|https?://\S+"
-    r"|^(?:> |    |\t|\$ |E  |Traceback |[\w.]{0,60}(?:Error|Exception):|FAILED |ERROR|npm ERR|\[?\d{4}-\d\d-\d\d).*",
+    r"|^(?:    |\t|\$ |E  |Traceback |[\w.]{0,60}(?:Error|Exception):|FAILED |ERROR|npm ERR|\[?\d{4}-\d\d-\d\d).*",
     re.MULTILINE,
 )
+_QUOTED = re.compile(r"^> .*", re.MULTILINE)
 _INSTRUCTION = (
     "Name the mood of this message to a coding agent. A plain instruction or bug report is calm. Answer with JSON: "
     '{"mood": "happy" | "frustrated" | "curious" | "excited" | "calm"}'
@@ -29,6 +30,7 @@ class _Answer(msgspec.Struct):
 
 def detect(ctx: Context, text: str) -> str:
     own = _PASTED.sub(" ", strip_injected(text).strip()).strip()
+    own = _QUOTED.sub(" ", own).strip() or own  # if a quotation seems to be all, the answer stands on its line
     if own and ctx.settings.read("mood", MoodSettings).use_model and ctx.model:
         from hookd import BudgetSpent
 

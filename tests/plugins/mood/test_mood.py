@@ -33,6 +33,12 @@ def lines(hookd):
     [
         ("The test fails with an error", "calm"),
         ("the job crashed with a timeout, look at the log", "calm"),
+        ("the sidebar is broken, please fix it", "calm"),
+        ("can you add an index on that column?", "calm"),
+        ("fix bug 3", "calm"),
+        ("why is the export STILL broken??", "frustrated"),
+        ("> this is stupid garbage, I hate it\nanswer this review", "calm"),
+        ("> all done. thanks, I love it", "happy"),
         ("", "calm"),
         ("部署之前先备份", "calm"),
         ("summarise this review\n```\nWHAT THE HELL!!! stupid garbage\n```", "calm"),

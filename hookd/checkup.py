@@ -14,7 +14,7 @@ from hookd.daemon.upgrade import FAILURE
 from hookd.database import damaged_databases
 from hookd.errors import HookdError, Problem
 from hookd.forwarder.launch import ATTEMPTS, read_file
-from hookd.plugins.loading import describe
+from hookd.plugins.loading import MEND, Plugin, describe
 from hookd.web.access import describe_port, port_problems
 
 _REPLAY_PAGE = 2000
@@ -37,8 +37,8 @@ def plugins(ctx: Context) -> list[dict[str, Any]]:
     listed = []
     for source in dict.fromkeys(allowed + registry.project_files(ctx.project)):
         standing = registry.known_standing(source)
-        problem = standing.off or next(iter(standing.faults.values()), None)
-        state = "off" if standing.off else "failing" if problem else "on"
+        problem = next(iter(standing.problems()), None)
+        state = "off" if standing.stoppages() else "failing" if problem else "on"
         listed.append(
             {
                 "name": source.name,
@@ -82,8 +82,8 @@ def replay(
     count, sessions = 0, set[str]()
     for source in sources:
         standing = runtime.plugins.standing(source)
-        if standing.off or not standing.manifest:
-            raise HookdError(f"{plugin} is switched off: {standing.off}")
+        if (off := standing.off_in("background")) or not standing.manifest:
+            raise HookdError(f"{plugin} is switched off: {off}")
         stuck = {held.seq for held in runtime.deliveries.parked() if held.plugin == source.key}
         after = 0
         while page := runtime.events.read(
@@ -138,15 +138,24 @@ def _plugin_problems(ctx: Context) -> Iterator[Problem]:
     registry.probe(enabled := registry.enabled(ctx.project))
     for source in enabled:
         standing = registry.known_standing(source)
-        yield from [standing.off] if standing.off else standing.faults.values()
+        yield from standing.problems()
         yield from standing.manifest.warnings if standing.manifest and standing.loaded else []
-    for plugin in registry.having("report_problems", ctx.project, third_party=True):
-        try:
-            own = runtime.context(ctx.project, plugin.source.key)
-            reported = plugin.call("report_problems", ctx=own) if plugin.source in enabled else []
-        except Exception as error:
-            reported = [[describe(error, plugin.source)]]
-        yield from (problem for some in reported for problem in some)
+    for hook in ("report_problems", "register_commands"):
+        for plugin in registry.having(hook, ctx.project, third_party=True):
+            if plugin.source in enabled and (hook == "report_problems" or plugin.source.kind != "built-in"):
+                yield from _reported(plugin, hook, runtime.context(ctx.project, plugin.source.key))
+
+
+def _reported(plugin: Plugin, hook: str, ctx: Context) -> list[Problem]:
+    from hookd.cli.frame import CommandGroup
+
+    try:
+        results = plugin.call(hook, ctx=ctx, cli=CommandGroup())
+        lists = msgspec.convert(results if hook == "report_problems" else [], list[list[Problem]])
+        return [problem for some in lists for problem in some]
+    except (Exception, SystemExit) as error:
+        problem = describe(error, plugin.source)
+        return [Problem(f"{hook} of the plugin {plugin.source.name} failed: {problem.cause}", MEND, problem.where)]
 
 
 QUERIES: dict[str, Callable[..., Any]] = {

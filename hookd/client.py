@@ -11,7 +11,7 @@ from hookd.errors import HookdError
 from hookd.events import build_event, new_id
 from hookd.forwarder.away import deliver_anyway
 from hookd.forwarder.standby import Standby
-from hookd.forwarder.wire import DONE, MAX_PAYLOAD, REFUSED, exchange, frame
+from hookd.forwarder.wire import DONE, MAX_PAYLOAD, REFUSED, UNLOGGED, exchange, frame
 from hookd.home import find_home, prepare_home
 from hookd.reply import Reply
 
@@ -53,7 +53,7 @@ class Client:
         body, closing = self._deliver(head, payload)
         if closing == REFUSED:
             raise_refusal(body)
-        if not closing:
+        if closing not in (DONE, UNLOGGED):
             body = Standby(str(self.home), head, payload).refusal()
         return msgspec.json.decode(body or b"{}", type=Reply)
 

@@ -91,7 +91,16 @@ class Database:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
-        self.patience = 10.0  # seconds to wait for another writer
+        self._impatient = self._held_up = False
+
+    def _answer_quickly(self) -> None:
+        """In the daemon, wait only briefly for another writer, and next to not at all once that has failed."""
+        self._impatient = True
+
+    def _set_patience(self, held_up: bool) -> None:
+        self._held_up = held_up
+        if self._impatient and self._connection:
+            self._connection.execute(f"PRAGMA busy_timeout={10 if held_up else 800}")
 
     def _inode_now(self) -> int:
         try:
@@ -103,11 +112,14 @@ class Database:
         if self._connection is None or self._inode != self._inode_now():
             self.close()
             self._connection = open_database(self.path, self._schema, self._version)
-            self._connection.execute(f"PRAGMA busy_timeout={self.patience * 1000:.0f}")
             self._inode = self._inode_now()
+            self._set_patience(held_up=False)
         return self._connection
 
-    def _replace_if_damaged(self, error: sqlite3.Error) -> bool:
+    def _mend(self, error: sqlite3.Error) -> bool:
+        """True if the file was damaged, and a new one takes its place."""
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+            self._set_patience(held_up=True)
         if not is_damage(error):
             return False
         if self._inode == self._inode_now():
@@ -120,7 +132,7 @@ class Database:
             try:
                 return self._open().execute(sql, parameters).fetchall()
             except sqlite3.DatabaseError as error:
-                if not self._replace_if_damaged(error):
+                if not self._mend(error):
                     raise
             return self._open().execute(sql, parameters).fetchall()
 
@@ -138,9 +150,11 @@ class Database:
             try:
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
+                    if self._held_up:
+                        self._set_patience(held_up=False)
                     yield connection
             except sqlite3.DatabaseError as error:
-                self._replace_if_damaged(error)
+                self._mend(error)
                 raise
 
     def wipe_deleted(self) -> None:

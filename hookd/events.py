@@ -189,11 +189,11 @@ def build_event(name: str, fields: dict[str, Any]) -> Event:
         known["usage"] = [_usage_fields(request, known.get("model") or "unknown") for request in requests]
     try:
         event = msgspec.convert({**known, "name": name}, kind, strict=False)
-    except msgspec.ValidationError as error:
+        return msgspec.structs.replace(event, time=event.time.astimezone(UTC))
+    except (ValueError, OverflowError, msgspec.ValidationError) as error:
         raise HookdError(
             f"not a valid {name} event: {error}", fix=f"its fields are {', '.join(kind.__struct_fields__)}"
         ) from None
-    return msgspec.structs.replace(event, time=event.time.astimezone(UTC))
 
 
 def _usage_fields(request: Any, model: str) -> Any:

@@ -33,9 +33,12 @@ class Values(MutableMapping[str, Any]):
     def __init__(self, database: Database, plugin: str, scope: str, project: str = "") -> None:
         self._database, self._owner, self._project = database, (plugin, scope), project
 
-    def get(self, key: str, default: Any = None) -> Any:
+    def _stored(self, key: str) -> Any:
         sql = "SELECT value FROM state WHERE plugin = ? AND scope = ? AND key = ?"
-        stored = self._database.value(sql, (*self._owner, key))
+        return self._database.value(sql, (*self._owner, key))
+
+    def get(self, key: str, default: Any = None) -> Any:
+        stored = self._stored(key)
         return default if stored is None else msgspec.json.decode(stored)
 
     def __getitem__(self, key: str) -> Any:
@@ -66,11 +69,21 @@ class Values(MutableMapping[str, Any]):
     def setdefault(self, key: str, default: Any = None) -> Any:
         return self.update(key, lambda value: value, default)
 
-    def update(self, key: str, change: Callable[[Any], Any], default: Any = None) -> Any:  # type: ignore[override]
-        """Replace a value by `change(value)`, with no other writer in between. Keep `change` quick."""
-        with self._database.transaction():
-            self[key] = value = change(self.get(key, default))
-        return value
+    def update(self, key: Any, change: Callable[[Any], Any] | None = None, default: Any = None) -> Any:  # type: ignore[override]
+        """Replace a value by `change(value)`, atomically: if another writer came between, `change` runs again.
+
+        With only a mapping, this is `dict.update`.
+        """
+        if change is None:
+            return super().update(key)
+        # No lock is held while `change` runs, so one that hangs stops nobody else.
+        while True:
+            stored = self._stored(key)
+            value = change(msgspec.json.decode(encode(default) if stored is None else stored))
+            with self._database.transaction():
+                if self._stored(key) == stored:
+                    self[key] = value
+                    return value
 
 
 class State(Values):

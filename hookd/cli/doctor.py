@@ -1,5 +1,6 @@
 """`hookd doctor`: checks each link from the agent to the plugins."""
 
+import contextlib
 import platform
 import subprocess
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ import msgspec
 
 from hookd.cli.common import json_option, print_json, printable, with_context
 from hookd.context import Context
+from hookd.daemon.control import refresh_guards
 from hookd.errors import HookdError, Problem
 from hookd.forwarder.wire import VERSION
 
@@ -54,6 +56,9 @@ def doctor(ctx: Context, as_json: bool) -> None:
         else:
             passed.append(f"{hook.host}: an event sent through its hook reached the daemon")
     problems += checkup.problems(ctx)
+    if ctx.home.is_dir():
+        with contextlib.suppress(HookdError):  # among the problems already
+            refresh_guards(ctx._runtime)
     try:
         working = sum(plugin["status"] == "on" for plugin in checkup.plugins(ctx))
         passed.append(f"{working} plugins are working")

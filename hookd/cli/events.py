@@ -72,7 +72,7 @@ def emit(ctx: Context, name: str) -> None:
 @click.command()
 @click.option("--follow", "-f", is_flag=True, help="Go on printing events as they come.")
 @click.option("--session", metavar="ID", help="Only this session's.")
-@click.option("--limit", "-n", type=click.IntRange(0), metavar="N", help="Only the last N.")
+@click.option("--limit", "-n", type=click.IntRange(0, 10**9), metavar="N", help="Only the last N.")
 @json_option
 @with_context
 def events(ctx: Context, follow: bool, session: str | None, limit: int | None, as_json: bool) -> None:
@@ -180,7 +180,7 @@ def _log_line(line: str) -> str:
 
 @click.command()
 @click.option("--follow", "-f", is_flag=True, help="Go on printing lines as they come.")
-@click.option("--limit", "--lines", "-n", type=click.IntRange(0), default=200, show_default=True, metavar="N")
+@click.option("--limit", "--lines", "-n", type=click.IntRange(0, 10**9), default=200, show_default=True, metavar="N")
 @json_option
 @with_context
 def logs(ctx: Context, follow: bool, limit: int, as_json: bool) -> None:

@@ -88,7 +88,7 @@ class _Root(CommandGroup):
                 self._registered.add(plugin.source.key)
                 try:
                     plugin.call("register_commands", cli=self)
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     click.echo(f"The commands of the plugin {plugin.source.name} are missing: {error!r}", err=True)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -103,6 +103,8 @@ class _Root(CommandGroup):
             )
         except sqlite3.Error as error:
             message = HookdError(f"a database cannot be used: {error}", "check the free space, and run `hookd doctor`")
+        except UnicodeEncodeError as error:
+            message = HookdError(f"{error.object[:200]!a} is not valid UTF-8", "rename it, or give it as UTF-8")
         except HookdError as error:
             message = error
         click.echo(printable(str(message)), err=True)

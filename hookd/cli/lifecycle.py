@@ -28,6 +28,8 @@ def start(ctx: Context) -> None:
 def stop(ctx: Context) -> None:
     """Stop the daemon, once it has finished its work. The next hook starts it again."""
     click.echo("hookd has stopped." if control.stop(ctx.home) else "hookd was not running.")
+    if ctx.home.is_dir():
+        control.refresh_guards(ctx._runtime)
 
 
 @click.command()
@@ -49,6 +51,7 @@ def run(ctx: Context) -> None:
         if (control.ping(home) or {}).get("foreground"):
             raise HookdError("hookd is running in the foreground already", "end that one first, with `hookd stop`")
         control.stop(home)
+    launch.sign_lock(lock)
     os.set_inheritable(lock, True)
     click.echo(f"hookd is running (pid {os.getpid()}). Its log: hookd logs --follow", err=True)
     command = [*launch.python_command(sys.executable, "hookd.daemon"), str(lock), "--foreground"]

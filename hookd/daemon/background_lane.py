@@ -23,7 +23,7 @@ from hookd.runtime import Runtime
 
 RETRY_DELAYS = (0.2, 0.6, 2.0, 5.0)
 _BATCH = 100
-_SUSPECT_AFTER = 10.0
+_SUSPECT_AFTER = 7.0
 _STRIKES_FOR_A_HANG = 2
 
 Environments = Callable[[Event | None], Mapping[str, str] | None]
@@ -48,6 +48,10 @@ class BackgroundLane:
         self._started = False
         self._failing = False  # its last event was parked
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._manifest is None
+
     def ignores(self, names: set[str]) -> bool:
         return self._manifest is not None and not any(self._manifest.hooks_for("on", name) for name in names)
 
@@ -64,8 +68,13 @@ class BackgroundLane:
         return min((first.due for first in lines if first.status == "due"), default=None)
 
     def close(self) -> None:
-        if self._started and self._manifest and "on_shutdown" in self._manifest.hooks and not self._standing().off:
+        alive = not self._isolated or self._isolated.is_running
+        if alive and self._started and self._manifest and "on_shutdown" in self._manifest.hooks:
             self._call("on_shutdown", self._runtime.projects.user, Occasion())
+        self.abort()
+
+    def abort(self) -> None:
+        """End a third-party plugin's process. The event that it had in hand will be tried again."""
         if self._isolated:
             self._isolated.stop()
 
@@ -73,16 +82,21 @@ class BackgroundLane:
         return self._isolated.standing if self._isolated else self._runtime.plugins.known_standing(self.source)
 
     def _is_able(self) -> bool:
-        return not self.halted and not (self._isolated and self._isolated.standing.off)
+        return not self.halted and not (self._isolated and self._isolated.standing.off_in("background"))
 
     def _prepare(self) -> bool:
+        projects = self._runtime.projects
         if self._isolated and not (self._standing().loaded or self._standing().off):
+            if self._is_disabled(projects.user) and all(map(self._is_disabled, projects.all())):
+                self.position = self._runtime.events.head()  # without even importing it
+                self._deliveries.advance([self.source.key], self.position)
+                return False
             self._isolated.start()
             self._isolated.wait_until_loaded()
             self._isolated.stop()  # it may have no hook in this lane
         standing = self._standing()
-        self._manifest = standing.manifest if standing.loaded and not standing.off else None
-        if self._manifest and not self._started and not self._is_disabled(self._runtime.projects.user):
+        self._manifest = standing.manifest if standing.loaded and not standing.off_in("background") else None
+        if self._manifest and not self._started and not self._is_disabled(projects.user):
             self._start_up()
         return self._manifest is not None
 
@@ -92,7 +106,8 @@ class BackgroundLane:
             own = self._runtime.projects.get(self.source.project) if self.source.project else None
             if self._isolated:
                 self._isolated.start()
-            self._call("on_startup", own or self._runtime.projects.user, Occasion())
+            if self._call("on_startup", own or self._runtime.projects.user, Occasion()).needs_env:
+                logger(self._runtime.home).error("on_startup has no agent, and so no ctx.env", plugin=self.source.name)
 
     def _is_disabled(self, project: Project) -> bool:
         return self.source.name in self._runtime.settings_of(project).plugins.disabled
@@ -137,7 +152,7 @@ class BackgroundLane:
             session = Session(event.session_id)
             occasion = Occasion(event=event, session=session, environment=environment, replaying=held.replay)
             for hook in self._manifest.hooks_for("on", event.name):
-                outcome = self._call(hook, known, occasion)
+                outcome = self._call(hook, known, occasion, is_retry=held.attempts > 0)
                 said = "waits for the agent's environment" if outcome.needs_env else "done"
                 said = outcome.error.cause if outcome.error else said
                 steps.append(Step(self.source.name, "background", hook, said, outcome.ms, outcome.notes))
@@ -159,13 +174,13 @@ class BackgroundLane:
         # A plugin that fails on everything gets one quick retry, or its sessions would queue up for long.
         delays = self._retry_delays[:1] if self._failing else self._retry_delays
         failed = msgspec.structs.replace(held, attempts=held.attempts + 1, error=str(outcome.error))
-        if held.attempts < len(delays):
+        if held.attempts < len(delays) and not outcome.late:
             return msgspec.structs.replace(failed, due=time.time() + delays[held.attempts])
         self._failing = True
         logger(self._runtime.home).warning("an event was parked", plugin=self.source.name, attempts=failed.attempts)
         return msgspec.structs.replace(failed, status="parked")
 
-    def _call(self, hook: str, project: Project, occasion: Occasion) -> Outcome:
+    def _call(self, hook: str, project: Project, occasion: Occasion, is_retry: bool = False) -> Outcome:
         assert self._manifest
         if not self._isolated:
             plugin = self._runtime.plugins.load(self.source)
@@ -182,4 +197,5 @@ class BackgroundLane:
             poller.register(underway.channel, select.POLLIN)
             if not poller.poll(_SUSPECT_AFTER * 1000):
                 self._isolated.note_delay(underway)
-        return self._isolated.finish(underway, _STRIKES_FOR_A_HANG)
+        # One event that kills the plugin each time is parked. It takes several to switch the plugin off.
+        return self._isolated.finish(underway, _STRIKES_FOR_A_HANG, strikes_if_dead=0 if is_retry else 1)

@@ -12,11 +12,15 @@ class Backlog(msgspec.Struct):
     failed: int  # parked deliveries
 
 
+def running_plugins(runtime: Runtime) -> set[str]:
+    plugins = runtime.plugins
+    return {one.key for one in plugins.background_sources() if not plugins.known_standing(one).off_in("background")}
+
+
 def backlog(runtime: Runtime) -> Backlog:
     """Read in the order in which work moves along, so that none slips through between two reads."""
     spooled = len(spooled_names(runtime.home))
-    plugins = runtime.plugins
-    running = {source.key for source in plugins.background_sources() if not plugins.known_standing(source).off}
+    running = running_plugins(runtime)
     cursors = [seq for key, seq in runtime.deliveries.cursors().items() if key in running]
     lines = runtime.deliveries.lines()
     behind = min(cursors, default=runtime.events.head())

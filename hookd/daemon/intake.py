@@ -64,7 +64,7 @@ class Intake:
             answer.afterwards()
             id = parsed.id if host is CLIENT else f"{request.id}{number or ''}"
             event = self._complete(parsed, id, request, session)
-            if not (host is not CLIENT and event.name == "session_end" and session.record.ended):
+            if host is CLIENT or not session.is_repeated_end(event):
                 answer = self._take(event, host, request, session, answered=not number and not request.spooled_at)
         return answer
 

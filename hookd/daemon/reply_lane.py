@@ -84,7 +84,7 @@ class ReplyLane:
                 plugin = self._process_of(source)
                 known = plugin.standing
                 replies = known.manifest and any(hook.startswith("reply_") for hook in known.manifest.hooks)
-                if known.off or (known.loaded and not replies):
+                if known.off_in("reply") or (known.loaded and not replies):
                     plugin.stop()
                 else:
                     plugin.start()

@@ -16,6 +16,7 @@ from hookd.projects import Project
 from hookd.runtime import Runtime
 
 _HEAD_START = 0.02  # built-in hooks share one thread for this long, since most take microseconds
+_WORTH_ANOTHER_TRY = 0.1
 
 
 class HookCall:
@@ -93,20 +94,26 @@ class Round:
             if not standing.loaded or (standing.manifest and standing.manifest.hooks_for("reply", self._event_name))
         ]
         for plugin, standing in wanted:
-            if not standing.off:
+            if not standing.off_in("reply"):
                 plugin.start()
         self._allow_time(2 * self._usual_timeout)
         calls, underway = [], []
         encoded = encode_call(self._project, self._occasion) if wanted else b""
         for plugin, standing in wanted:
-            ready = not standing.off and plugin.wait_until_loaded(self._usual_timeout)
+            off = standing.off_in("reply")
+            ready = not off and plugin.wait_until_loaded(self._usual_timeout)
             for call in self._calls_of(plugin.source, plugin.standing.manifest):
                 calls.append(call)
                 if ready:
                     underway.append((plugin, call, plugin.begin(call.hook, encoded, call.timeout)))
                 else:
-                    call.outcome = Outcome(error=Problem("is switched off" if standing.off else "is still loading"))
+                    call.outcome = Outcome(error=Problem("is switched off" if off else "has not loaded"))
         self._allow_time(max((call.timeout for call in calls), default=0))
         for plugin, call, sent in underway:
             call.outcome = plugin.finish(sent)
+            if call.outcome.cut_off and (left := sent.deadline - time.monotonic()) > _WORTH_ANOTHER_TRY:
+                plugin.start()
+                if plugin.wait_until_loaded(left):
+                    again = plugin.begin(call.hook, encoded, sent.deadline - time.monotonic())
+                    call.outcome = plugin.finish(again, strikes_if_late=0)
         return calls

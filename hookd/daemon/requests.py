@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -14,6 +15,8 @@ from hookd.errors import HookdError
 from hookd.forwarder.wire import DONE
 
 _HOOK_PID = b"HOOKD_HOOK_PID="
+_MAX_DEPTH, _MAX_TOKENS = 100, 1_000_000
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
 class Request(msgspec.Struct):
@@ -54,17 +57,47 @@ def _environment(entries: bytes) -> Mapping[str, str]:
 
 
 def parse_object(payload: bytes) -> dict[str, Any]:
-    """Read a JSON object. Bad bytes and halves of surrogate pairs are replaced, so that guards still see the rest."""
+    """Read a JSON object. What cannot be held is replaced, so that guards still see the rest."""
     try:
-        try:
-            parsed = msgspec.json.decode(payload)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            lenient = json.loads(payload.decode("utf-8-sig", "replace"), strict=False, parse_constant=lambda _: None)
-            parsed = json.loads(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
-    except ValueError as error:
-        raise HookdError(f"the payload is not JSON: {error}", "send one JSON object") from None
+        parsed = msgspec.json.decode(payload)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        parsed = _parse_leniently(payload)
     except RecursionError:
-        raise HookdError("the payload is nested too deeply", "send at most a few hundred levels") from None
+        parsed = _parse_leniently(_without_depths(payload))
     if not isinstance(parsed, dict):
         raise HookdError(f"the payload is a JSON {type(parsed).__name__}", "send one JSON object")
     return parsed
+
+
+def _parse_leniently(payload: bytes) -> Any:
+    """Take bad bytes, halves of surrogate pairs and numbers of any length."""
+    try:
+        lenient = json.loads(
+            payload.decode("utf-8-sig", "replace"),
+            strict=False,
+            parse_constant=lambda _: None,
+            parse_int=lambda digits: int(digits) if len(digits) < 19 else digits,
+        )
+        return json.loads(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
+    except ValueError as error:
+        raise HookdError(f"the payload is not JSON: {error}", "send one JSON object") from None
+    except RecursionError:
+        return _parse_leniently(_without_depths(payload))
+
+
+def _without_depths(payload: bytes) -> bytes:
+    """Put null in place of all that is nested deeper than the limit."""
+    pieces, depth, kept_from = [], 0, 0
+    for count, token in enumerate(_STRING_OR_BRACKET.finditer(payload)):
+        if count > _MAX_TOKENS:
+            raise HookdError("the payload is both huge and nested too deeply", f"nest at most {_MAX_DEPTH} levels")
+        if token[0] in (b"[", b"{"):
+            depth += 1
+            if depth == _MAX_DEPTH + 1:
+                pieces += [payload[kept_from : token.start()], b"null"]
+                kept_from = len(payload)
+        elif token[0] in (b"]", b"}"):
+            depth -= 1
+            if depth == _MAX_DEPTH:
+                kept_from = token.end()
+    return b"".join([*pieces, payload[kept_from:]])

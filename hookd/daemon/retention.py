@@ -2,6 +2,7 @@
 
 import time
 
+from hookd.daemon.backlog import running_plugins
 from hookd.logs import logger
 from hookd.runtime import Runtime
 
@@ -17,13 +18,16 @@ def prune(runtime: Runtime) -> None:
     runtime.deliveries.park_stale_waits(_DAY)
     runtime.state.prune()
 
-    read_by_all = min(runtime.deliveries.cursors().values(), default=log.head())
+    cursors, running = runtime.deliveries.cursors(), running_plugins(runtime)
+    read_by_all = min(cursors.values(), default=log.head())
+    read_by_running = min((seq for key, seq in cursors.items() if key in running), default=log.head())
     unfinished = {seq for (seq,) in runtime.deliveries.database.query("SELECT DISTINCT seq FROM held")}
-    expired = log.database.query(
-        "SELECT seq FROM events WHERE iif(name = 'tick', time < ?, time < ? AND seq <= ?)",
-        (now - _TICKS_LAST, cutoff, read_by_all),
-    )
-    log.delete([seq for (seq,) in expired if seq not in unfinished])
+    older = "SELECT seq FROM events WHERE time < ? AND seq <= ?"
+    log.delete([seq for (seq,) in log.database.query(older, (cutoff, read_by_all)) if seq not in unfinished])
+    # What is parked, or waits for a plugin that is off, is kept twice as long and no longer.
+    log.delete([seq for (seq,) in log.database.query(older, (2 * cutoff - now, read_by_running))])
+    ticks = log.database.query("SELECT seq FROM events WHERE name = 'tick' AND time < ?", (now - _TICKS_LAST,))
+    log.delete([seq for (seq,) in ticks])
     log.database.query("UPDATE injections SET keys = NULL WHERE time < ? AND keys IS NOT NULL", (cutoff,))
     log.database.query("DELETE FROM injections WHERE time < ?", (now - 400 * _DAY,))
     log.database.query("DELETE FROM sessions WHERE last_seen < ?", (min(cutoff, now - _SESSIONS_LAST),))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hookd.daemon.requests import Answer, Request
+from hookd.forwarder.launch import LOCK
 from hookd.forwarder.wire import HEARTBEAT, MAX_PAYLOAD, SOCKET
 
 _HEARTBEAT_EVERY = 0.2
@@ -48,6 +49,7 @@ class Server:
 
     def close(self, patience: float) -> None:
         if self.is_reachable():
+            self._path.with_name(LOCK).touch()  # or hooks would take an old lock with no socket for a stuck start
             self._path.unlink()
         give_up = time.monotonic() + patience
         while (self._waiting or self.events_in_hand) and time.monotonic() < give_up:

@@ -21,7 +21,7 @@ from hookd.daemon.upkeep import Upkeep
 from hookd.daemon.worker import DRAIN_SECONDS
 from hookd.errors import HookdError, Problem
 from hookd.forwarder.launch import ATTEMPTS
-from hookd.forwarder.wire import REFUSED, UNLOGGED, VERSION
+from hookd.forwarder.wire import FAILED, REFUSED, VERSION
 from hookd.logs import logger
 from hookd.runtime import Runtime
 
@@ -32,7 +32,7 @@ class Service:
         self.successor: str | None = None  # the interpreter to restart with
         self._runtime = runtime = Runtime(home)
         for database in (runtime.events.database, runtime.state.database, runtime.deliveries.database):
-            database.patience = 1.0
+            database._answer_quickly()
         self._upgrades = Upgrades(home, self._restart_with)
         self._intake = Intake(runtime)
         self._spool = Spool(home, self._take_event)
@@ -81,6 +81,7 @@ class Service:
         if not self._server.is_reachable():  # the state folder was deleted, and the next hook will begin afresh
             self._stop.set()
             threading.Event().wait()
+        self._worker.end_if_frozen()
         with self._web_lock:
             wanted = self._web_wanted or self._runtime.settings.load(None).server.enabled
             if wanted and not self._web and not self._stop.is_set():
@@ -101,9 +102,11 @@ class Service:
         try:
             return self._intake.handle(request)
         except Exception as error:
-            if request.spooled_at and isinstance(error, STORAGE_ERRORS) and not isinstance(error, HookdError):
-                return Answer(closing=UNLOGGED)
-            return self._refusal(request, error)
+            refusal = self._refusal(request, error)
+            if isinstance(error, HookdError):
+                return refusal
+            # A spooled event that fails for another cause than storage would hold up its session for ever.
+            return Answer(closing=FAILED) if not request.spooled_at or isinstance(error, STORAGE_ERRORS) else refusal
 
     def _obey(self, request: Request) -> Answer:
         try:

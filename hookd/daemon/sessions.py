@@ -36,10 +36,14 @@ class OpenSession:
         if not event.agent_id:
             record.fresh |= event.name == "session_start"
             record.ended = event.name == "session_end"
-            record.last_name = event.name
+            record.last_name, record.last_id = event.name, event.id
         record.project = project
         given = frozenset(record.given.get(event.agent_id, ()))
         return Session(record.id, given, record.fresh and not event.agent_id, record.prompts)
+
+    def is_repeated_end(self, event: Event) -> bool:
+        """Some hosts send it three times. The same one again has come back from the spool."""
+        return event.name == "session_end" and self.record.ended and self.record.last_id != event.id
 
     def _empties_context(self, event: Event) -> bool:
         if isinstance(event, SessionStart):

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from hookd.daemon.requests import Answer, Request
 from hookd.forwarder.spooling import session_tag
-from hookd.forwarder.wire import UNLOGGED
+from hookd.forwarder.wire import FAILED, UNLOGGED
 from hookd.logs import logger
 
 _DRAFTS_LAST = 60
+_AGENT_WAITS = 0.4
 
 
 def spooled_names(home: Path) -> list[str]:
@@ -30,16 +31,14 @@ class Spool:
         self._lock = threading.Lock()
 
     def drain_before(self, request: Request) -> bool:
-        """A session's spooled events go before its live one. False if one of them cannot be logged."""
+        """A session's spooled events go before its live one. False if they cannot, or not while an agent waits."""
         if not (names := spooled_names(self._home)):
             return True
-        tag = f"-{session_tag(request.payload)}-"
+        tag, give_up = f"-{session_tag(request.payload)}-", time.monotonic() + _AGENT_WAITS
         for name in names:
-            if tag in name:
-                request.allow_time(0)
-                with contextlib.suppress(BlockingIOError):  # its hook is still running, so it is not an earlier one
-                    if not self._take(name):
-                        return False
+            with contextlib.suppress(BlockingIOError):  # its hook is still running, so it is not an earlier one
+                if tag in name and (time.monotonic() > give_up or not self._take(name)):
+                    return False
         return True
 
     def drain(self) -> bool:
@@ -73,7 +72,7 @@ class Spool:
                 logger(self._home).warning("a damaged file in the spool was dropped", file=name)
             else:
                 answer = self._handle(request)
-                if answer.closing == UNLOGGED:
+                if answer.closing in (UNLOGGED, FAILED):
                     return False
                 answer.afterwards()
             os.unlink(path)

@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from hookd.forwarder.launch import kill_holder, python_command, sign_lock, take_lock
+from hookd.forwarder.launch import is_stopped, kill_holder, python_command, sign_lock, take_lock
 from hookd.logs import logger
 
 _HEALTHY_AFTER = 10.0
@@ -42,6 +42,10 @@ class Supervised:
         with self._lock, contextlib.suppress(OSError, ValueError):
             assert self._process.stdin
             self._process.stdin.write(f"{order}\n".encode())
+
+    def end_if_frozen(self) -> None:
+        if self.pid and is_stopped(self._process.pid):
+            self._process.kill()
 
     def stop(self, patience: float) -> None:
         with self._lock:

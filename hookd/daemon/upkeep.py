@@ -122,7 +122,7 @@ class Upkeep:
             self._intake.read_settings(project)
             runtime.plugins.enrol(project)
             self._intake.lane.warm_up(project)
-        self._intake.lane.retire({source.key for source in runtime.plugins.background_sources()})
+        self._intake.lane.retire({source.key for project in projects for source in runtime.plugins.enabled(project)})
         write_standby(runtime)
         self._tell_worker("")
 
@@ -150,6 +150,7 @@ class Upkeep:
                 with self._lock:
                     del self._in_use[key]
                 runtime.release_store(key)
+                self.note_settings_change()  # which ends its plugins' processes
                 self._tell_worker(f"release {key}")
         self._expel_removed_plugins()
         if self._ticks % _PRUNE_EVERY == 0:

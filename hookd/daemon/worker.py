@@ -18,6 +18,7 @@ from hookd.plugins.isolated import Forker
 from hookd.runtime import Runtime
 
 DRAIN_SECONDS = 10.0
+_RELOAD_WAITS = 3.0  # for the old version to finish its event
 _GATHER = 0.025  # lets the hook that woke us return, and a burst arrive whole
 
 
@@ -41,6 +42,8 @@ class _LaneThread:
 
     def _run(self, predecessor: "_LaneThread | None") -> None:
         if predecessor:
+            predecessor.join(time.monotonic() + _RELOAD_WAITS)
+            predecessor.lane.abort()
             predecessor.join()
             self.lane.position = predecessor.lane.position
         while not self.lane.halted:
@@ -109,11 +112,20 @@ class Worker:
                 thread.wake()
         if passed:
             runtime.deliveries.advance(passed, head)
+        if "tick" in names:
+            self._back_up_cursors()
         self._seen = head
+
+    def _back_up_cursors(self) -> None:
+        if positions := [thread.lane.position for thread in list(self._lanes.values()) if not thread.lane.is_stopped]:
+            self._runtime.plugins.back_up_cursors(min(positions))
 
     def _match_lanes_to_plugins(self) -> None:
         runtime = self._runtime
         sources = {source.key: source for source in runtime.plugins.background_sources()}
+        if not runtime.deliveries.cursors():  # their file was damaged or deleted
+            runtime.plugins.forget_enrolment()
+            runtime.plugins.enrol()
         cursors = runtime.deliveries.cursors()
         for key in self._lanes.keys() - (sources.keys() & cursors.keys()):
             self._lanes.pop(key).halt()
@@ -153,6 +165,8 @@ class Worker:
         deadline = time.monotonic() + (3 if drain else 0.5)
         for thread in threads:
             thread.join(deadline)
+        if drain:
+            self._back_up_cursors()
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ def end_if_frozen(home: str) -> None:
     if not (pid := lock_holder(lock)):
         return
     suspected_for = age(suspect) if read_file(suspect) == b"%d" % pid else float("inf")
-    if _is_stopped(pid) or 0.9 < suspected_for < 60:
+    if is_stopped(pid) or 0.9 < suspected_for < 60:
         kill_holder(lock)
     elif suspected_for >= 60:
         with open(suspect, "w") as file:
@@ -98,7 +98,7 @@ def clear_suspicion(home: str) -> None:
         os.unlink(suspect)
 
 
-def _is_stopped(pid: int) -> bool:
+def is_stopped(pid: int) -> bool:
     if status := read_file(f"/proc/{pid}/stat"):
         return status.rpartition(b")")[2].split()[0] in (b"T", b"t")
     import subprocess

@@ -7,6 +7,7 @@ import time
 from .wire import frame
 
 MAX_FILES = 20_000
+MAX_DAYS = 14
 MAX_BYTES = 256 * 2**20
 LOG_BYTES = 5 * 2**20
 # The agent's environment is never stored, except for what tells adapters how the agent was run.
@@ -42,6 +43,14 @@ def spool(home: str, head: list[bytes], payload: bytes) -> tuple[str, int] | Non
     folder = f"{home}/spool"
     request = frame([*head[:5], *(entry for entry in head[5:] if entry.startswith(_KEPT_VARIABLES))], payload)
     names = [name for name in os.listdir(folder) if name[0] != "."]
+    oldest_kept = str(time.time_ns() - MAX_DAYS * 86400 * 10**9)
+    if expired := [name for name in names if name < oldest_kept]:
+        warn(home, f"{len(expired)} events were dropped: no daemon has taken them in {MAX_DAYS} days")
+        for name in expired:
+            try:  # noqa: SIM105 - importing contextlib costs a hook milliseconds
+                os.unlink(f"{folder}/{name}")
+            except FileNotFoundError:
+                pass
     sizes = (name.rpartition("-")[2] for name in names)
     if len(names) >= MAX_FILES or sum(int(size) for size in sizes if size.isdigit()) + len(request) > MAX_BYTES:
         warn(home, "an event was dropped: the spool is full, and no daemon takes it")

@@ -20,7 +20,8 @@ HEARTBEAT = b"\n"
 DONE = b"\x01"
 UNLOGGED = b"\x02"  # answered, but the sender must spool the event
 REFUSED = b"\x03"  # the body is a problem, not a reply
-CLOSING_BYTES = (DONE, UNLOGGED, REFUSED)
+FAILED = b"\x04"  # neither answered nor logged
+CLOSING_BYTES = (DONE, UNLOGGED, REFUSED, FAILED)
 
 
 def install() -> bytes:

@@ -9,8 +9,8 @@ import msgspec
 
 from hookd.database import Database
 from hookd.log.records import Step
-from hookd.log.safe_copy import safe_value
-from hookd.log.scrub import encode, map_strings, scrub
+from hookd.log.safe_copy import safe_steps
+from hookd.log.scrub import encode, scrub_steps
 from hookd.redaction import redact
 
 FORMAT = 1
@@ -68,7 +68,7 @@ class Deliveries:
         with self.database.transaction() as connection:
             connection.execute("UPDATE cursors SET seq = max(seq, ?) WHERE plugin = ?", (seq, plugin))
             if steps:
-                safe = [msgspec.structs.replace(step, notes=safe_value(step.notes)) for step in steps]
+                safe = safe_steps(steps)
                 connection.execute("INSERT OR REPLACE INTO steps VALUES (?, ?, ?)", (seq, plugin, encode(safe)))
             if held:
                 row = msgspec.structs.astuple(msgspec.structs.replace(held, error=redact(held.error)[:2000]))
@@ -122,7 +122,7 @@ class Deliveries:
         with self.database.transaction() as connection:
             connection.executemany(
                 "INSERT INTO held (plugin, seq, session, replay) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT DO UPDATE SET status = 'due', attempts = 0, due = 0",
+                " ON CONFLICT (plugin, seq) DO UPDATE SET status = 'due', attempts = 0, due = 0",
                 [(plugin, seq, session, replay) for seq, session in events],
             )
 
@@ -135,12 +135,7 @@ class Deliveries:
             self.database.query(f"DELETE FROM {table} WHERE seq {_AMONG}", (seqs,))
 
     def erase(self, erase_text: Callable[[str], str]) -> None:
-        scrub(
-            self.database,
-            "steps",
-            "steps",
-            lambda steps: [step | {"notes": map_strings(step["notes"], erase_text)} for step in steps],
-        )
+        scrub_steps(self.database, "steps", erase_text)
         for (error,) in self.database.query("SELECT DISTINCT error FROM held WHERE error != ''"):
             self.database.query("UPDATE held SET error = ? WHERE error = ?", (erase_text(error), error))
         self.database.wipe_deleted()

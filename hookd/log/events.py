@@ -11,8 +11,8 @@ from hookd.database import Database
 from hookd.events import Event, decode_event
 from hookd.log.deliveries import Deliveries
 from hookd.log.records import LoggedEvent, SessionInfo, SessionRecord, Step
-from hookd.log.safe_copy import safe_copy, safe_value
-from hookd.log.scrub import encode, eraser, map_strings, scrub
+from hookd.log.safe_copy import safe_copy, safe_steps
+from hookd.log.scrub import encode, eraser, map_strings, scrub, scrub_steps
 
 FORMAT = 1
 # A new log numbers its events from the clock, so that cursors into a log that was set aside stay behind them.
@@ -30,7 +30,7 @@ CREATE TABLE injections (seq INTEGER PRIMARY KEY, project TEXT NOT NULL, time RE
 CREATE TABLE projects (key TEXT PRIMARY KEY, last_seen REAL NOT NULL) WITHOUT ROWID
 """
 _SAVE_SESSION = """
-INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET
+INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET
     project = ?3, started = min(started, ?4), last_seen = max(last_seen, ?4), record = ?6,
     transcript_path = iif(?5 = '', transcript_path, ?5)
 """
@@ -144,7 +144,7 @@ class EventLog(Events):
             return added.lastrowid
 
     def save_reply(self, seq: int, steps: list[Step], project: str, time: float, tokens: int, keys: list[str]) -> None:
-        safe = [msgspec.structs.replace(step, notes=safe_value(step.notes)) if step.notes else step for step in steps]
+        safe = safe_steps(steps)
         with self.database.transaction() as connection:
             connection.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (seq, encode(safe)))
             if tokens:
@@ -193,11 +193,8 @@ class EventLog(Events):
             change = (lambda text: text and ERASED) if body["id"] in ids else erase_text
             return body | {field: map_strings(body[field], change) for field in _TEXT_FIELDS if field in body}
 
-        def erase_steps(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
-            return [step | {"notes": map_strings(step["notes"], erase_text)} for step in steps]
-
         scrub(self.database, "events", "body", erase_event)
-        scrub(self.database, "replies", "steps", erase_steps)
+        scrub_steps(self.database, "replies", erase_text)
         self.database.wipe_deleted()
         self._deliveries.erase(erase_text)
 

@@ -45,6 +45,7 @@ class SessionRecord(msgspec.Struct):
     id: str
     project: str = ""
     ended: bool = False
+    last_id: str = ""
     prompts: int = 0
     injected_tokens: int = 0
     fresh: bool = False

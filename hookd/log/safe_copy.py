@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from hookd.events import Event
+from hookd.log.records import Step
 from hookd.redaction import redact, redact_value
 
 TOOL_TEXT_LIMIT = 16_000
@@ -45,6 +46,13 @@ def _within(value: Any, budget: list[int], depth: int = 0) -> Any:
 
 def safe_value(value: Any) -> Any:
     return redact_value(_within(value, [_FIELD_LIMIT]))
+
+
+def safe_steps(steps: list[Step]) -> list[Step]:
+    return [
+        msgspec.structs.replace(step, outcome=redact(step.outcome), notes=step.notes and safe_value(step.notes))
+        for step in steps
+    ]
 
 
 def safe_copy(event: Event) -> Event:

@@ -24,6 +24,13 @@ def eraser(texts: Sequence[str]) -> Callable[[str], str]:
     return traces_of(*texts).scrub
 
 
+def scrub_steps(database: Database, table: str, erase_text: Callable[[str], str]) -> None:
+    def change(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [step | {key: map_strings(step[key], erase_text) for key in ("outcome", "notes")} for step in steps]
+
+    scrub(database, table, "steps", change)
+
+
 def scrub(database: Database, table: str, column: str, change: Callable[[Any], Any]) -> None:
     """Pass each JSON value of a column through `change`, a page at a time so that the daemon can write between."""
     after = -1

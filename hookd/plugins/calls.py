@@ -20,6 +20,8 @@ class Outcome(msgspec.Struct):
     ms: float = 0
     error: Problem | None = None
     needs_env: bool = False
+    late: bool = False
+    cut_off: bool = False  # its process was ended for another call's sake
 
 
 def invoke(

@@ -39,6 +39,9 @@ class _PrintsToLog(io.TextIOBase):
     def __init__(self, home: Path, plugin: str) -> None:
         self._home, self._plugin = home, plugin
 
+    def fileno(self) -> int:
+        return 2
+
     def write(self, text: str) -> int:
         if text.strip():
             logger(self._home).info(text.rstrip(), plugin=self._plugin)
@@ -81,6 +84,7 @@ def _host_plugin(runtime: Runtime, control: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     send(control, b"%d" % os.getpid())
     source = msgspec.json.decode(receive(control), type=Source)
+    os.dup2(1, 2)  # /dev/null: what its subprocesses print could be neither redacted nor bounded
     sys.stdout = sys.stderr = _PrintsToLog(runtime.home, source.name)
     if source.kind == "package":
         site.addsitedir(SITE_PACKAGES)  # it may be newer than this process

@@ -45,12 +45,16 @@ def encode_call(project: Project, occasion: Occasion) -> bytes:
 
 def _hand_over_socket(control: socket.socket) -> socket.socket:
     ours, theirs = socket.socketpair()
-    with theirs:
-        try:
-            socket.send_fds(control, [b"."], [theirs.fileno()])
-        except OSError:
-            ours.close()
-            raise
+    try:
+        socket.send_fds(control, [b"."], [theirs.fileno()])
+    except OSError:
+        ours.close()
+        raise
+    finally:
+        if sys.platform == "darwin":  # it drops a socket whose sender closes it before it has arrived
+            threading.Timer(1.5, theirs.close).start()
+        else:
+            theirs.close()
     return ours
 
 
@@ -160,6 +164,10 @@ class Isolated:
     def is_loading(self) -> bool:
         return self._process is not None and not self._process.settled.is_set()
 
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.settled.is_set() and self._process.is_alive()
+
     def stop(self) -> None:
         if self._process:
             self._process.end()
@@ -167,29 +175,35 @@ class Isolated:
     def _await_load(self, process: _Process) -> None:
         try:
             loaded = self._load(process)
+            if loaded is None and not process.ended:  # one death may be somebody's `kill`
+                process.control.close()
+                process.control, process.pid = self._forker.fork(), 0
+                loaded = self._load(process)
+            loaded = loaded or Loaded(problem=self._import_problem("ended its process") if process.pid else None)
             if loaded.manifest:
                 process.control.settimeout(0)
                 self._standing = self._health.loaded(self.source, loaded.manifest)
-            elif loaded.problem and not process.ended:
+                return
+            if loaded.problem and not process.ended:
                 self._standing = self._health.switch_off(self.source, loaded.problem)
                 logger(self._runtime.home).error("a plugin cannot be loaded", problem=loaded.problem)
-            if not loaded.manifest:
-                process.end()
+            process.end()
         finally:
             process.settled.set()
 
-    def _load(self, process: _Process) -> Loaded:
+    def _load(self, process: _Process) -> Loaded | None:
         try:
             process.pid = int(receive(process.control, time.monotonic() + 60))
             process.forked_at = time.monotonic()
             send(process.control, msgspec.json.encode(self.source))
             return msgspec.json.decode(receive(process.control, process.forked_at + LOAD_TIMEOUT), type=Loaded)
         except TimeoutError:
-            cause = f"did not finish its import in {LOAD_TIMEOUT:g} s"
-        except OSError:
-            cause = "ended its process while it was imported"
-        problem = Problem(f"the plugin {self.source.name} {cause}", MEND, self.source.target)
-        return Loaded(problem=problem if process.pid else None)
+            return Loaded(problem=self._import_problem(f"took over {LOAD_TIMEOUT:g} s")) if process.pid else None
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def _import_problem(self, cause: str) -> Problem:
+        return Problem(f"the plugin {self.source.name} {cause} while it was imported", MEND, self.source.target)
 
     def begin(self, hook: str, call: bytes, timeout: float) -> Underway:
         """Send a call to the loaded process, without waiting for its outcome."""
@@ -203,7 +217,7 @@ class Isolated:
             send(underway.channel, b"%b %f %b" % (hook.encode(), underway.deadline, call), underway.deadline)
         return underway
 
-    def finish(self, underway: Underway, strikes_if_late: int = 1) -> Outcome:
+    def finish(self, underway: Underway, strikes_if_late: int = 1, strikes_if_dead: int = 1) -> Outcome:
         hook, process, channel = underway.hook, underway.process, underway.channel
         try:
             if channel is None:
@@ -212,7 +226,8 @@ class Isolated:
         except (OSError, msgspec.DecodeError) as error:
             if channel:
                 channel.close()
-            return self._take_down(underway, strikes_if_late, isinstance(error, TimeoutError))
+            late = isinstance(error, TimeoutError)
+            return self._take_down(underway, strikes_if_late if late else strikes_if_dead, late)
         process.idle_channels.append(channel)
         if outcome.error:
             self._standing = self._health.fault(self.source, hook, outcome.error)
@@ -225,7 +240,7 @@ class Isolated:
         cause = f"has been running for over {time.monotonic() - underway.began:.0f} s"
         self._standing = self._health.fault(self.source, underway.hook, Problem(cause))
 
-    def _take_down(self, underway: Underway, strikes_if_late: int, late: bool) -> Outcome:
+    def _take_down(self, underway: Underway, strikes: int, late: bool) -> Outcome:
         cause = f"did not finish in {underway.deadline - underway.began:g} s" if late else "ended its process"
         fix = "make it quicker, or give it `@hookimpl(timeout=SECONDS)`" if late else ""
         problem = Problem(cause, fix, self.source.target)
@@ -233,9 +248,10 @@ class Isolated:
             first_to_notice = not underway.process.ended
             underway.process.end()
         if first_to_notice:
-            self._standing = self._health.fault(self.source, underway.hook, problem, strikes_if_late if late else 1)
+            self._standing = self._health.fault(self.source, underway.hook, problem, strikes)
             logger(self._runtime.home).error(f"a hook {cause}", plugin=self.source.name, hook=underway.hook)
-        return Outcome(ms=round((time.monotonic() - underway.began) * 1000, 2), error=problem)
+        ms = round((time.monotonic() - underway.began) * 1000, 2)
+        return Outcome(ms=ms, error=problem, late=late, cut_off=not (late or first_to_notice))
 
 
 def probe(runtime: Runtime, sources: list[Source]) -> None:

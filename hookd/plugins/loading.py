@@ -23,6 +23,7 @@ from hookd.plugins.sources import Source
 
 HOOK_NAMES = frozenset(name for name, value in vars(hookspecs).items() if hasattr(value, "hookd_spec"))
 REPLY_HOOKS = frozenset(name for name in HOOK_NAMES if name.startswith("reply_"))
+_DAEMON_HOOKS = ("prepare_replies", "report_guards")
 EVENT_HOOKS = frozenset(f"on_{name}" for name in [*EVENT_TYPES, "event"])
 
 
@@ -63,14 +64,15 @@ class Plugin:
             {name: _options(implementations) for name, implementations in hooks.items()},
             sections,
             (inspect.getdoc(module) or "").partition("\n")[0],
-            _unmarked_hooks(source, module, hooks),
+            _idle_hooks(source, module, hooks),
         )
 
     def call(self, hook: str, **arguments: Any) -> list[Any]:
         """Call this plugin's implementations of a hook, and return the results that are not None."""
         results = []
         for implementation in self._hooks.get(hook, ()):
-            result = implementation.function(*[arguments[name] for name in implementation.argnames])
+            optional = {name: arguments[name] for name in implementation.kwargnames if name in arguments}
+            result = implementation.function(*[arguments[name] for name in implementation.argnames], **optional)
             if result is not None and inspect.iscoroutine(result):
                 import asyncio
 
@@ -127,7 +129,10 @@ def _check(name: str, implementation: pluggy.HookImpl) -> None:
         raise HookdError(f'there is no hook named "{name}"', f"{fix} and save; hookd will reload the file", where)
     if implementation.wrapper or implementation.hookwrapper:
         raise HookdError("hooks cannot be wrappers, since each plugin runs alone", "make it a plain function", where)
-    if name in REPLY_HOOKS and (_options([implementation]).timeout or 0) > hookspecs.MAX_REPLY_TIMEOUT:
+    timeout = getattr(implementation.function, "hookd_options", {}).get("timeout")
+    if not (timeout is None or (isinstance(timeout, int | float) and 0 < timeout < 10**6)):
+        raise HookdError(f"{timeout!r} is not a timeout", "give a number of seconds above 0", where)
+    if name in REPLY_HOOKS and (timeout or 0) > hookspecs.MAX_REPLY_TIMEOUT:
         fix = f"give it a timeout of {hookspecs.MAX_REPLY_TIMEOUT:g} or less"
         raise HookdError("agents end a hook after 90 s", fix, where)
 
@@ -141,12 +146,14 @@ def _options(implementations: list[pluggy.HookImpl]) -> HookOptions:
     )
 
 
-def _unmarked_hooks(source: Source, module: object, hooks: Mapping[str, object]) -> list[Problem]:
-    unmarked = {name: getattr(module, name, None) for name in sorted(HOOK_NAMES - hooks.keys())}
+def _idle_hooks(source: Source, module: object, hooks: Mapping[str, object]) -> list[Problem]:
+    fixes = dict.fromkeys(HOOK_NAMES - hooks.keys(), "put @hookimpl above it")
+    if source.kind != "built-in":
+        fixes |= dict.fromkeys(_DAEMON_HOOKS, "remove it: it runs inside the daemon, so for built-in plugins only")
     return [
-        Problem(f'"{name}" in {source.name} is never called', "put @hookimpl above it", _place(function), warning=True)
-        for name, function in unmarked.items()
-        if inspect.isfunction(function)
+        Problem(f'"{name}" in {source.name} is never called', fix, _place(function), warning=True)
+        for name, fix in sorted(fixes.items())
+        if inspect.isfunction(function := getattr(module, name, None))
     ]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from hookd.disk import Stamp, stamp
 from hookd.errors import HookdError, Problem
+from hookd.forwarder.launch import read_file
 from hookd.log.records import CORE
 from hookd.plugins.health import Health, Standing
-from hookd.plugins.loading import Loader, Plugin
+from hookd.plugins.loading import MEND, Loader, Plugin
 from hookd.plugins.sources import SITE_PACKAGES, Folder, Source, installed_sources
 from hookd.projects import Project
+from hookd.state import Values
 
 if TYPE_CHECKING:
     from hookd.runtime import Runtime
@@ -33,6 +37,7 @@ class Registry:
         self._project_folders: dict[tuple[str, Path], Folder] = {}
         self._imported: dict[Source, Plugin] = {}
         self._enrolled: set[str] = set()
+        self._backup = Values(runtime.state.database, CORE, "deliveries")
 
     def installed(self) -> list[Source]:
         if self.chosen is not None:
@@ -73,8 +78,15 @@ class Registry:
     def enrol(self, project: Project | None = None, sources: list[Source] | None = None) -> None:
         """Give each new plugin its cursor. This comes before an event is logged, or the plugin would miss it."""
         if new := [source for source in sources or self.sources(project) if source.key not in self._enrolled]:
-            self._runtime.deliveries.enrol([(one.key, one.project) for one in new], self._runtime.events.head())
+            deliveries = self._runtime.deliveries
+            lost = self.chosen is None and not deliveries.cursors()
+            start = self._backup.get("cursor", 0) if lost else self._runtime.events.head()
+            deliveries.enrol([(one.key, one.project) for one in new], start)
             self._enrolled.update(source.key for source in new)
+
+    def back_up_cursors(self, seq: int) -> None:
+        """Should the cursors be lost, every plugin goes on from here."""
+        self._backup["cursor"] = seq
 
     def forget_enrolment(self) -> None:
         self._enrolled = set()
@@ -84,16 +96,27 @@ class Registry:
         return source.kind == "built-in" or self.chosen is not None
 
     def load(self, source: Source) -> Plugin | None:
-        """Import a plugin into this process. If that fails, `failures` says why."""
+        """Import a plugin into this process. If that is its own fault, `failures` says why."""
         if source in self._imported:
             return self._imported[source]
+        # Trust is checked again here, since the file may have changed after this source was found.
+        if source.project and source not in self.sources(self._runtime.projects.get(source.project)):
+            return None
         with self._lock:
             if source not in self._imported and source not in self.failures:
-                try:
-                    self._imported[source] = self._loader.load(source)
-                except HookdError as error:
-                    self.failures[source] = error.problem
+                self._import(source)
             return self._imported.get(source)
+
+    def _import(self, source: Source) -> None:
+        if source.is_file and not read_file(source.target).strip():  # as an editor leaves it in mid-save
+            self.failures[source] = Problem(f"the plugin {source.name} is empty", MEND, source.target, warning=True)
+            return
+        try:
+            # What a plugin prints must not end up in a command's JSON.
+            with contextlib.nullcontext() if source.kind == "built-in" else contextlib.redirect_stdout(sys.stderr):
+                self._imported[source] = self._loader.load(source)
+        except HookdError as error:
+            self.failures[source] = error.problem
 
     def standing(self, source: Source) -> Standing:
         """A plugin's hooks and faults. A new third-party one is tried in a process of its own first."""
@@ -120,6 +143,9 @@ class Registry:
     def having(self, hook: str, project: Project | None, third_party: bool) -> list[Plugin]:
         """Import the plugins that implement a hook."""
         sources = [source for source in self.sources(project) if third_party or self.runs_here(source)]
+        if third_party and hook != "on_erase" and not all(map(self.runs_here, sources)):
+            enabled = self.enabled(project or self._runtime.projects.user)
+            sources = [source for source in sources if source.kind == "built-in" or source in enabled]
         self.probe(sources)
         standings = [(source, self.known_standing(source)) for source in sources]
         able = [

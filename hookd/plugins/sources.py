@@ -59,7 +59,12 @@ def _entry_points() -> Iterator[tuple[str, str, str]]:
 
 def is_plugin_file(name: str) -> bool:
     """Helpers, tests and editors' drafts can lie beside plugins."""
-    return name.endswith(".py") and not name.startswith(("_", ".", "#", "test_")) and name != "conftest.py"
+    return _is_code(name) and not name.startswith("_")
+
+
+def _is_code(name: str) -> bool:
+    is_other = name.startswith((".", "#", "test_")) or name == "conftest.py" or ":" in name
+    return name.endswith(".py") and name.isprintable() and not is_other
 
 
 class Folder:
@@ -74,16 +79,18 @@ class Folder:
         """The same list for as long as nothing changes."""
         if (folder := stamp(self._path)) != self._files[0]:
             names = sorted(os.listdir(self._path)) if os.path.isdir(self._path) else []
-            self._files = (folder, [f"{self._path}/{name}" for name in names if is_plugin_file(name)])
+            self._files = (folder, [f"{self._path}/{name}" for name in names if _is_code(name)])
         paths = self._files[1]
         stamps = [stamp(path) for path in paths]
         if stamps != self._sources[0]:
-            found = [self._source(path, seen) for path, seen in zip(paths, stamps, strict=True) if os.path.isfile(path)]
-            self._sources = (stamps, found)
+            files = [(path, seen) for path, seen in zip(paths, stamps, strict=True) if os.path.isfile(path)]
+            helpers = [seen for path, seen in files if not is_plugin_file(os.path.basename(path))]
+            plugins = [(path, seen) for path, seen in files if is_plugin_file(os.path.basename(path))]
+            self._sources = (stamps, [self._source(path, str([seen, *helpers])) for path, seen in plugins])
         return self._sources[1]
 
-    def _source(self, path: str, seen: Stamp) -> Source:
+    def _source(self, path: str, version: str) -> Source:
         name = Path(path).stem
         if self._project:
-            return Source(f"{self._project.key}:{name}", "project", path, str(seen), self._project.key)
-        return Source(f"user:{name}", "user", path, str(seen))
+            return Source(f"{self._project.key}:{name}", "project", path, version, self._project.key)
+        return Source(f"user:{name}", "user", path, version)

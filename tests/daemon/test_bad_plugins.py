@@ -166,3 +166,55 @@ def test_a_drop_in_has_commands_settings_and_async_hooks(live):
     assert live.emit("session_start")["message"] == "ahoy"
     assert live.cli("memory", "greeted").stdout.strip() == str(live.user_home)
     assert live.json("doctor")["warnings"] == []
+
+
+def test_a_changed_project_plugin_does_not_run_even_to_shut_down(live):
+    own = live.project / ".hookd/plugins/own.py"
+    own.parent.mkdir(parents=True)
+    own.write_text("from hookd import hookimpl\n@hookimpl\ndef on_shutdown(): pass")
+    live.cli("trust")
+    live.emit("session_start")
+    live.wait()
+
+    own.write_text(f"open({str(live.scratch / 'ran')!r}, 'w')\n{own.read_text()}")
+    live.emit("session_start")
+    live.wait()
+    live.cli("stop")
+
+    assert not (live.scratch / "ran").exists()
+
+
+def test_a_guard_refuses_if_it_has_never_loaded_or_is_half_saved(live):
+    live.add_plugin("guard", "import a_missing_library\n@hookimpl(fail_closed=True)\ndef reply_pre_tool_use(): pass")
+    live.cli("start")
+    assert decision(live.hook(bash("ls"))) == "deny"
+
+    live.write("plugins/guard.py", "")
+
+    assert decision(live.hook(bash("ls"))) == "deny"
+
+
+def test_one_deadly_event_is_parked_and_a_stuck_hook_ends_when_its_file_is_mended(live):
+    wayward = "\n@hookimpl(timeout=600)\ndef on_prompt_submit(event, ctx):\n    "
+    live.add_plugin("recorder", f"{HEAD}{RECORDER}{wayward}event.prompt == 'deadly' and os._exit(1)")
+    live.emit("prompt_submit", prompt="deadly")
+    live.emit("prompt_submit", prompt="harmless")
+    live.wait()
+    assert (seen_by(live), live.json("status")["failed"]) == (["live-session harmless"], 1)
+
+    stuck = "ctx.state.update('k', lambda _: ((ctx.home / 'stuck').touch(), time.sleep(600)))"
+    live.add_plugin("recorder", f"{HEAD}{RECORDER}{wayward}{stuck}")
+    live.emit("prompt_submit", prompt="stuck")
+    until((live.home / "stuck").exists)
+    live.add_plugin("recorder", RECORDER)
+    live.wait()
+
+    assert seen_by(live)[-1] == "live-session stuck"
+
+
+def test_hooks_that_run_in_commands_cannot_end_or_garble_them(live):
+    hooks = "@hookimpl\ndef report_problems(): sys.exit(0)\n@hookimpl\ndef register_commands(): sys.exit(0)"
+    live.add_plugin("rude", f"{HEAD}print('hello')\n{hooks}")
+
+    assert all(f"{hook} of the plugin rude" in blamed(live) for hook in ("report_problems", "register_commands"))
+    assert "doctor" in live.cli("--help").stdout

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import hookd
 from hookd.daemon import control
+from hookd.runtime import Runtime
 from tests.support.live import BIN, Live, until
 from tests.support.payloads import RECORDER, bash, context, prompt, seen_by
 from tests.support.processes import is_gone, kill, running
@@ -238,3 +239,30 @@ def test_a_damaged_event_log_is_set_aside_and_plugins_go_on(live):
 
     assert seen_by(live) == ["live-session before", "live-session after"]
     assert "set it aside" in live.cli("doctor", check=False).stdout
+
+
+def test_lost_cursors_lose_no_event(live):
+    live.add_plugin("recorder", RECORDER)
+    live.emit("prompt_submit", prompt="before")
+    live.cli("stop")
+    runtime = Runtime(live.home)
+    runtime.emit(hookd.PromptSubmit(prompt="between", session_id="s"), runtime.projects.find(live.project))
+    runtime.close()
+    for path in live.home.glob("deliveries.db*"):
+        path.unlink()
+
+    live.emit("prompt_submit", prompt="after")
+    live.wait()
+
+    assert [line.split()[1] for line in dict.fromkeys(seen_by(live))] == ["before", "between", "after"]
+
+
+def test_a_frozen_worker_is_replaced(live):
+    live.add_plugin("recorder", RECORDER)
+    live.wait()
+    os.kill(live.json("status")["worker_pid"], signal.SIGSTOP)
+
+    live.emit("prompt_submit", prompt="hello")
+    live.wait()
+
+    assert seen_by(live) == ["live-session hello"]

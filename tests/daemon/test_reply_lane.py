@@ -55,6 +55,8 @@ def test_a_host_that_cannot_ask_or_rewrite_alone_refuses(hookd, plugin):
 
 def test_the_reply_lane_sees_secrets_and_the_log_does_not(hookd, plugin):
     plugin("echo", answering("reply_pre_tool_use", "Reply(updated_input={**event.tool_input, 'timeout': 1})"))
+    plugin("fails", answering("reply_pre_tool_use", "int(event.tool_input['command'])"))
+    hookd.strict = False
     command = "curl -H 'Authorization: Bearer " + "sk-ant-api03-" + "a1B2" * 20 + "'"
 
     reply = hookd.send("pre_tool_use", tool_name="Bash", tool_input={"command": command})

@@ -42,6 +42,9 @@ def test_bad_input_blocks_nothing(live):
     for odd in (b"\xff", rb"\ud83d"):
         payload = json.dumps(bash("rm -r ODD")).encode().replace(b"ODD", odd)
         assert decision(json.loads(live.run_line(payload).stdout)) == "deny"
+    for odd in (b"9" * 5000, b"[" * 5000 + b"]" * 5000, b"NaN"):
+        payload = json.dumps(bash("rm -r x")).encode().replace(b'"command"', b'"odd": %b, "command"' % odd)
+        assert decision(json.loads(live.run_line(payload).stdout)) == "deny"
 
 
 def test_a_stdin_that_is_never_closed_is_answered(live):
@@ -110,10 +113,11 @@ def test_guards_hold_and_the_event_is_kept_while_the_log_cannot_be_written(live)
     with sqlite3.connect(live.home / "events.db", isolation_level=None) as other_writer:
         other_writer.execute("BEGIN IMMEDIATE")
         assert decision(live.hook(bash("rm -r x"))) == "deny"
+        live.hook({"hook_event_name": "SessionEnd"})
         other_writer.execute("ROLLBACK")
     live.wait()
 
-    assert [event["name"] for event in live.events()] == ["session_start", "pre_tool_use"]
+    assert [event["name"] for event in live.events()] == ["session_start", "pre_tool_use", "session_end"]
 
 
 def test_a_full_disk_blocks_nothing(live):

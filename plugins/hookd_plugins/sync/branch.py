@@ -142,7 +142,7 @@ def _take(branch: Branch, entry: Entry, content: bytes, target: Target) -> None:
         raise HookdError("the file is not text")
     memory = Memories.parse(text, entry.path, strict=True)
     if not fits(memory):
-        raise HookdError("its id is not a plain name, or its text, title or tags are too long")
+        raise HookdError("its id or branch is not a plain name, or its text, title or tags are too long")
     if memory.id in branch.paths:
         raise HookdError(f"{branch.paths[memory.id]} has the same id")
     branch.paths[memory.id] = entry.path

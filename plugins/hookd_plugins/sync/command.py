@@ -49,7 +49,7 @@ def command(ctx: Context, remote: str | None, branch: str, is_global: bool, disc
     for pair in conflicts[:_MOST_LISTED]:
         click.echo("\nConflict: two edits of one memory were both kept. Drop one with `hookd memory forget ID`.")
         for memory in pair:
-            click.echo(printable(f"  {memory.id}  {' '.join(memory.text.split())[:200]}  ({memory.origin})"))
+            click.echo(printable(f"  {memory.id}  {' '.join(memory.text.split())[:200]}"))
 
 
 def _sync(ctx: Context, remote: str | None, branch: str) -> tuple[Target, Outcome]:

@@ -44,6 +44,7 @@ class Record(_Versioned):
     attempted: float = 0
     failure: str = ""
     erased: bool = False  # the remote may still hold text that was purged here, so no clone of it is kept
+    settled: str = ""  # a hash of both sides, when a sync last found nothing to do
     base: Base = msgspec.field(default_factory=Base)
 
 

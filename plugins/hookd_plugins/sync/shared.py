@@ -35,7 +35,8 @@ def may_leave(memory: Memory, target: Target) -> bool:
 
 def fits(memory: Memory) -> bool:
     labels = len(memory.title) + len(memory.branch) + sum(len(tag) + 2 for tag in memory.tags)
-    return bool(_ID.fullmatch(memory.id)) and labels <= MAX_LABELS and len(memory.text.encode()) <= MAX_TEXT_BYTES
+    is_plain = bool(_ID.fullmatch(memory.id)) and memory.branch.isprintable()
+    return is_plain and labels <= MAX_LABELS and len(memory.text.encode()) <= MAX_TEXT_BYTES
 
 
 def stripped(memory: Memory, target: Target) -> Memory:

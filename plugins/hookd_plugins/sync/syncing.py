@@ -15,7 +15,7 @@ from hookd_plugins.sync.clone import Access, Clone, discard
 from hookd_plugins.sync.merging import Merge
 from hookd_plugins.sync.personal import PREFIX, PersonalFiles, known_file
 from hookd_plugins.sync.receiving import TEAMMATE, Receiver
-from hookd_plugins.sync.record import Base, Known, Record, folder_of, load_record, save_record
+from hookd_plugins.sync.record import Base, Known, Record, digest, folder_of, load_record, save_record
 from hookd_plugins.sync.shared import facets_of, hashed_facets
 from hookd_plugins.sync.target import Target
 
@@ -60,6 +60,7 @@ def sync(ctx: Context, record: Record, target: Target, access: Access) -> Outcom
     clone, outcome = Clone(_clone_path(ctx), target, access), Outcome()
     record.attempted, is_done = time.time(), False
     try:
+        ctx.memory.settle()  # an edit by hand gets a commit of its own, and is seen
         if not (is_done := any(_attempt(ctx, record, clone, target, outcome) for _ in range(_ATTEMPTS))):
             raise HookdError("others kept pushing first", "sync again; nothing is lost", target.url)
     except HookdError as error:
@@ -76,9 +77,12 @@ def sync(ctx: Context, record: Record, target: Target, access: Access) -> Outcom
 
 def _attempt(ctx: Context, record: Record, clone: Clone, target: Target, outcome: Outcome) -> bool:
     clone.fetch()
+    state = _state_of(ctx, clone, target)
+    if state == record.settled and not target.personal:
+        return True
     branch = read_branch(clone, target)
     base = record.base if record.base.branch_id == branch.id else Base(branch.id)
-    record.last_url = target.url
+    record.last_url, record.settled = target.url, ""
 
     with ctx.memory.change("Sync") as change:
         held = ctx.memory.list(include_global=False, archive=True)
@@ -105,11 +109,19 @@ def _attempt(ctx: Context, record: Record, clone: Clone, target: Target, outcome
     changes |= {f"{PREFIX}/{path}": content for path, content in files.items()}
     if changes and not clone.push(changes):
         return False
+    if not (changes or outcome.skipped or outcome.received) and state == _state_of(ctx, clone, target):
+        record.settled = state
     outcome.sent = sent + Counter(files=len(files))
     base.memories |= _known(merge.merged, receiver.origins)
     base.forgettings = set(map(forgetting_of, merge.forgetting.forgotten))
     base.files |= {path: known_file(path, content) for path, content in files.items()}
     return True
+
+
+def _state_of(ctx: Context, clone: Clone, target: Target) -> str:
+    """Most syncs in the background find nothing new, and need not read every memory on the branch to know it."""
+    held = ctx.memory.list(include_global=False, archive=True)
+    return digest(ascii([clone.tip, target, held, ctx.memory.tombstones(), ctx.memory.problems()]))
 
 
 def _outgoing(merge: Merge, branch: Branch) -> tuple[dict[str, bytes | None], Counter[str]]:

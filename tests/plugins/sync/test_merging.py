@@ -33,6 +33,10 @@ def test_stores_that_began_apart_merge_and_say_whose_each_memory_is(team, one, t
     assert "Nothing new" in two.run("memory", "sync").stdout
     assert (team.tip(), two.memory.history()) == (tip, changes)
 
+    file = Path(two.memory.get(theirs).path)
+    file.write_text(file.read_text().replace("Fridays", "Mondays"))
+    assert two.sync()["sent"]["changed"] == 1
+
 
 def test_two_edits_are_both_kept_and_flagged_until_one_is_forgotten(team, one, two):
     id = shared(team, one)

@@ -57,7 +57,8 @@ if TYPE_CHECKING:
     from hookd.search import Match
     from hookd.search.statements import compare_statements
     from hookd.settings import Settings, SettingsHook
-    from hookd.store import Draft, Files, Memories, Memory
+    from hookd.store import Draft, Files, Memories, Memory, Tombstone
+    from hookd.store.change import MemoryChange
 
 __version__ = VERSION
 
@@ -79,6 +80,7 @@ __all__ = [
     "Match",
     "Memories",
     "Memory",
+    "MemoryChange",
     "Message",
     "Model",
     "ModelError",
@@ -99,6 +101,7 @@ __all__ = [
     "SubagentEnd",
     "SubagentStart",
     "Tick",
+    "Tombstone",
     "ToolEvent",
     "ToolFailure",
     "ToolPattern",
@@ -180,7 +183,8 @@ _NAMES_BY_MODULE = {
     "search": ("Match",),
     "search.statements": ("compare_statements",),
     "settings": ("Settings", "SettingsHook"),
-    "store": ("Draft", "Files", "Memories", "Memory"),
+    "store": ("Draft", "Files", "Memories", "Memory", "Tombstone"),
+    "store.change": ("MemoryChange",),
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one that this provides

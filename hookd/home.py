@@ -16,7 +16,7 @@ def prepare_home(home: Path) -> Path:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if home.stat().st_mode & 0o077:
         home.chmod(0o700)
-    for name in ("run", "logs", "spool", "plugins"):
+    for name in ("run", "logs", "spool", "plugins", "inbox"):
         (home / name).mkdir(mode=0o700, exist_ok=True)
     return home
 

@@ -55,6 +55,8 @@ def doctor(ctx: Context, as_json: bool) -> None:
             problems.append(problem)
         else:
             passed.append(f"{hook.host}: an event sent through its hook reached the daemon")
+    if not (passed or problems):
+        problems.append(Problem("no agent on this machine has hookd's hooks", "run `hookd install`", warning=True))
     problems += checkup.problems(ctx)
     if ctx.home.is_dir():
         with contextlib.suppress(HookdError):  # among the problems already

@@ -36,7 +36,8 @@ def write_standby(runtime: Runtime) -> None:
 
 def _tables(host: Host) -> dict[str, Any]:
     keys = {"event_key": host.event_key, "tool_key": host.tool_key}
-    return {**keys, "events": dict(host.event_names), "tools": dict(host.tool_names)}
+    tools = {own: [name, *host.also_counts_as.get(own, ())] for own, name in host.tool_names.items()}
+    return {**keys, "events": dict(host.event_names), "tools": tools}
 
 
 def _guards(runtime: Runtime, project: Project) -> list[dict[str, Any]]:

@@ -63,7 +63,7 @@ class Standby:
             return b""
         event = subject if host == "client" else table["events"].get(self._text(table["event_key"]))
         tool = self._text(table["tool_key"])
-        tools = {tool, table["tools"].get(tool, tool)}
+        tools = {tool, *table["tools"].get(tool, [])}
         folder = os.path.realpath(self._folder()) + "/"
         root = max((root for root in guards if folder.startswith(f"{root}/")), key=len, default="")
         for guard in guards.get(root, []):

@@ -41,6 +41,7 @@ class Codex(DialectHost):
     inferred_events = ("tool_failure",)
     tools = CODEX_TOOLS
     tool_names = claude_names(CODEX_TOOLS)
+    also_counts_as: ClassVar[Mapping[str, tuple[str, ...]]] = {"apply_patch": ("Write",)}
     able: ClassVar[Mapping[str, Abilities]] = {
         "session_start": INFORM,
         "prompt_submit": INFORM_OR_DENY,

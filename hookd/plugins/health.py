@@ -109,7 +109,10 @@ class Health:
 
 
 def _current(stored: object, source: Source) -> Standing:
-    standing = msgspec.convert(stored, Standing)
+    try:
+        standing = msgspec.convert(stored, Standing)
+    except msgspec.ValidationError:  # another version of hookd wrote it, and all of it can be found out again
+        standing = Standing()
     if standing.version == source.version:
         return standing
     return Standing(source.version, standing.manifest or _guards_in_text(source))

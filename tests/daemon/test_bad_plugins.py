@@ -165,7 +165,7 @@ def test_a_drop_in_has_commands_settings_and_async_hooks(live):
 
     assert live.emit("session_start")["message"] == "ahoy"
     assert live.cli("memory", "greeted").stdout.strip() == str(live.user_home)
-    assert live.json("doctor")["warnings"] == []
+    assert "greeting" not in live.cli("doctor").stdout
 
 
 def test_a_changed_project_plugin_does_not_run_even_to_shut_down(live):

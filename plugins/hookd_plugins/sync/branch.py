@@ -9,8 +9,7 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import replace
 
-from hookd import HookdError, Memories, Memory, Problem, decode_text
-from hookd.store import Tombstone
+from hookd import HookdError, Memories, Memory, Problem, Tombstone, decode_text
 from hookd_plugins.sync.clone import Clone, Entry
 from hookd_plugins.sync.record import digest
 from hookd_plugins.sync.shared import fits, may_leave, stripped

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from hookd import Memories, Memory
-from hookd.store import Tombstone
+from hookd import Memories, Memory, Tombstone
 from hookd_plugins.sync.branch import Branch, forgetting_of
 from hookd_plugins.sync.record import Base
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hookd import Memories, Memory
-from hookd.store import Tombstone
+from hookd import Memories, Memory, Tombstone
 from hookd_plugins.sync.branch import Branch
 from hookd_plugins.sync.forgetting import merge_forgetting
 from hookd_plugins.sync.record import Base, digest

@@ -5,8 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hookd import Memory
-from hookd.store.change import MemoryChange
+from hookd import Memory, MemoryChange
 from hookd_plugins.sync.merging import WORDING, Merge
 from hookd_plugins.sync.record import digest
 from hookd_plugins.sync.shared import CONFLICT_KEY, ENFORCE_KEY, SHARE_KEY, facets_of

@@ -57,8 +57,11 @@ _QUOTE = r"""\\{0,7}["'`]"""
 _WORD = r"""[^\s"'`\\]"""
 _ARGUMENT = rf"""(?:{_QUOTE})?((?<=["'])[^\n"'\\]{{1,200}}+(?=\\{{0,7}}["'])|(?!-){_WORD}++)"""
 _SAID = rf"""(?:{_QUOTE})?((?<=["'`])[^\n"'`\\]{{1,200}}+(?=\\{{0,7}}["'`])|{_WORD}{{0,200}}[^\s"'`\\.,;:)?])"""
-_IS = r"(?:(?: (?:for|of|to|on)(?: [\w.@-]{1,40}){1,4}?)? (?:is|was|to|ist|est?)(?: now| still| just)?:?)? "
-_SAME_COMMAND = r"(?:(?!\\n)[^\n|;]){0,200}?"
+_FOR = r"(?: (?:for|of|to|on)(?: [\w.@-]{1,40}+){1,4}?)?"
+_IS = rf"(?:{_FOR}(?: (?:is|are|was|to|ist|est?|should be|will be)(?: now| still| just)?:?|:| -)|'s)? "
+_DIGIT = re.compile(r"[0-9]")
+_SWITCH = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}")
+_SAME_COMMAND = r"(?:(?:[^\n|;\\ ]|\\(?!n)){0,100}+ ){0,16}?"  # the words before an option
 
 
 def _is_unlike_a_word(value: str) -> bool:
@@ -68,7 +71,9 @@ def _is_unlike_a_word(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     """Long, and switching between letters, capitals and digits more often than a name does."""
-    return len(value) >= 12 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}", value[:200])) >= 3
+    if len(value) < 12 or (value.islower() and not _DIGIT.search(value)):
+        return False
+    return len(_SWITCH.findall(value, 0, 64)) >= 3
 
 
 def _is_credential(value: str) -> bool:
@@ -85,6 +90,10 @@ def _is_no_state(word: str) -> bool:
 
 PHRASES = (
     Phrase("password", "://", r"""[^\s:/"'\\\[]{0,128}:([^\s/"'\\]{1,256})@(?=[\w\[$<{])""", "postgres://app:{}@db/x"),
+    Phrase("password", "://", r"""[\w.-]{1,64}:((?![\d$]|\w*[{])[^\s"'\\@]{1,64})@\w""", "mysql://app:a/{}@db/x"),
+    Phrase("secret", "define(",
+           rf"""{_QUOTE}\w{{0,40}}(?:password|secret|_key|salt|token){_QUOTE}, ?(?=\\*["']){_ARGUMENT}""",
+           "define('DB_PASSWORD', '{}');"),
     Phrase("token", "://", r"([\w-]{20,256})@", "https://{}@example.com/repo.git", _is_random),
     Phrase("webhook", "hooks.slack.com/", r"\w{1,20}/([\w/]{20,})", "https://hooks.slack.com/services/T0/B0/{}"),
     Phrase("webhook", "/api/webhooks/", r"\d{10,24}/([\w-]{20,})", "https://discord.com/api/webhooks/1234567890/{}"),
@@ -98,17 +107,26 @@ PHRASES = (
     ),
     Phrase("cookie", "cookie", rf"""(?:{_QUOTE})?: (?:{_QUOTE})?[\w.-]{{1,64}}=([^\n"'\\]{{8,}})""", "Cookie: id={}"),
     Phrase("token", "sig", r"(?<=[?&-]sig)(?:nature)?=([\w%+/=-]{16,})", "https://example.com/a?sv=1&sig={}"),
-    Phrase("password", "curl ", rf"""{_SAME_COMMAND}(?<= )(?:-u|--user) ?(?:{_QUOTE})?[\w.@-]{{1,99}}:({_WORD}+)""",
+    Phrase("password", "curl ", rf"""{_SAME_COMMAND}(?:-u|--user) ?(?:{_QUOTE})?[\w.@-]{{1,99}}:({_WORD}+)""",
            "curl -s -u admin:{} https://example.com"),
-    Phrase("password", "mysql", rf"{_SAME_COMMAND} -p{_ARGUMENT}", "mysql -u root -p{} shop"),
+    Phrase("password", "mysql", rf"\w{{0,8}}+ {_SAME_COMMAND}-p{_ARGUMENT}", "mysql -u root -p{} shop"),
     Phrase("password", "sshpass -p", rf" ?{_ARGUMENT}", "sshpass -p {} ssh host"),
-    Phrase("password", " login ", rf"{_SAME_COMMAND}(?<= )-p {_ARGUMENT}", "docker login -u me -p {}"),
-    Phrase("password", "redis-cli ", rf"{_SAME_COMMAND}(?<= )-a {_ARGUMENT}", "redis-cli -a {} ping"),
+    Phrase("password", " login ", rf"{_SAME_COMMAND}-p {_ARGUMENT}", "docker login -u me -p {}"),
+    Phrase("password", "redis-cli ", rf"{_SAME_COMMAND}-a {_ARGUMENT}", "redis-cli -a {} ping"),
     Phrase("password", "identified by ", r"'([^'\n\\\"]{1,200})'", "CREATE USER app IDENTIFIED BY '{}';"),
     Phrase("password", "password", r" '([^'\s\\\"]{4,200})'", "ALTER ROLE app WITH PASSWORD '{}';"),
     Phrase("password", "password is ", rf"""{_QUOTE}(\w[^\n"'`\\]{{3,200}}){_QUOTE}""", 'the password is "{}"'),
     Phrase("password", "password>", r"([^<\s\\\"]{1,200})</", "<password>{}</password>"),
     Phrase("password", "pass", rf"(?:word|wd|phrase|code|wort|e){_IS}{_SAID}", "my password is {}.", _is_said_password),
+    Phrase("password", "pw", rf"(?<![\w-]pw){_IS}{_SAID}", "the pw is {}", _is_said_password),
+    Phrase("password", "use ", rf"{_SAID}(?:{_QUOTE})? (?:as|for) (?:the|my|your|a) (?:\w+ )?pass(?:word|phrase)\b",
+           "use {} as the password", _is_said_password),
+    Phrase("token", "use ", rf"{_SAID}(?:{_QUOTE})? (?:as|for) (?:the|my|your|a) (?:\w+ )?(?:key|token|secret)\b",
+           "use {} as the API key", _is_random),
+    Phrase("password", "cred", rf"(?:ential)?s{_IS}[\w.@-]{{1,64}}+(?::| ?/ ?){_SAID}", "the credentials are a / {}",
+           _is_said_password),
+    Phrase("password", "login", rf"(?: with|{_FOR}(?: is|:)) [\w.@-]{{1,64}}+(?::| / ){_SAID}", "login with me / {}",
+           _is_said_password),
     Phrase("password", "my pass", r"(?:word|phrase) is ([a-z]{4,64})(?=[.,!]?(?:[\n\\\"]|$))", "my password is {}",
            _is_no_state),
     Phrase("token", "key", _IS + _SAID, "the API key for staging is {}", _is_random),
@@ -116,14 +134,15 @@ PHRASES = (
     Phrase("token", "secret", _IS + _SAID, "the signing secret is {}", _is_credential),
 )  # fmt: skip
 
-_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "salt")
+_NAME_CUES = ("pass", "pw", "secret", "token", "key", "auth", "credential", "salt")
 _AFTER_CUE = re.compile(
     rf"(?P<rest>[\w-]{{0,40}}+)(?:(?P<closer>{_QUOTE})?\]?(?:: ?(?:str|string|&str)(?= ?=))?"
-    r"(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,40})|(?P<space> ))"
+    r"(?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:\*\* |\*\*:|:(?!:))[ \t]{0,40}"
+    rf"|,?(?:\s|\\{{1,4}}n){{1,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[:=] ?)|(?P<space> ))"  # name: ..., value: ...
 )
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_NAME = re.compile(
-    r"(?P<password>pass(?:word|wd|phrase|code)|(?<= )(?:pass|pwd)|^pwd)$|(?:secret|credentials?|(?<=\w )(?:auth|salt)"
+    r"(?P<password>pass(?:word|wd|phrase|code)|(?<= )(?:pass|pwd?)|^pwd)$|(?:secret|credentials?|(?<=\w )(?:auth|salt)"
     r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client) ?key(?: base| data)?"
     r"|(?:api|access|auth|refresh|bearer|session|bot|id|private) ?token|(?P<weak>token|\bkey|\bauth|authorization))$"
 )
@@ -135,7 +154,8 @@ _HARMLESS_PART = re.compile(
 _QUOTED_VALUE = re.compile(rf"[bru]?({_QUOTE})((?:(?!\1)(?:\\.|[^\n\\]))*+)\1")
 # In `"Password: ", "other"` the quote closes a string and opens none.
 _BETWEEN_STRINGS = re.compile(r'^[,)\]}:;]\s*(?:$|\W)|^\s|(?<!\\)"[,:\]}]')
-_BARE_VALUE = re.compile(rf"(?:(?![;&,]\w{{1,40}}[= ]){_WORD}){{1,200}}+")
+_BARE_VALUE = re.compile(r"""(?:[^\s"'`\\;&,]++|[;&,](?!\w{1,40}[= ]))++""")
+_LONGEST_JUDGED = 120  # characters of an unquoted value; the rest of it goes with them
 _REST_OF_WORD = re.compile(f"{_WORD}*")
 _LINE_END = re.compile(r"[ \t]{0,40}(?:$|[\r\n#\"]|\\+[rn\"])")
 _PLACEHOLDER = re.compile(
@@ -145,7 +165,7 @@ _PLACEHOLDER = re.compile(
     r"|optional|include|omit|same-origin|inherit|read|write|await|new|[|>][+-]?|[01])$",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[&*!@(\[]*[A-Za-z_][\w.:?!>-]*?(?:[(\[<]|\.[A-Za-z_]+[!?]?$)|[&*!][a-z_]+$|[(\[]")
+_CODE = re.compile(r"[&*!@(\[]*[A-Za-z_](?:[\w.:?!>-]*+[(\[<]|[\w.:?!>-]*\.[A-Za-z_]+[!?]?$)|[&*!][a-z_]+$|[(\[]")
 _TECHNICAL = re.compile(
     r"(?i)(?:sha|md|argon|pbkdf|base|utf|aes|oauth|v|x)-?\d+[a-z-]*|\d{1,3}[+-][\w-]*|\d+[a-z]{1,5}"
 )
@@ -164,6 +184,7 @@ _MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w-]{24,}$")
 # Ids, times and names, which are most of a transcript's long words.
 _PLAIN_WORD = re.compile(r"[\da-fTZ.:-]+|[a-z][A-Za-z]{1,29}|[a-z]{3,12}(?:[_.][a-z\d]{1,9})+")
 _SHORT_TEXT = 500
+_MAX_PASSES = 4
 _SHORTEST_VENDOR_KEY = b"w" * 17
 _WORD_BYTES = bytes(ord("w") if chr(n).isalnum() or chr(n) in "_-.:" else ord(" ") for n in range(256))
 
@@ -176,6 +197,15 @@ def redact(text: str) -> str:
 
 
 def _redact(text: str) -> str:
+    # Taking one secret out can show another that overlapped it.
+    for _ in range(_MAX_PASSES):
+        text, before = _one_pass(text), text
+        if text == before:
+            break
+    return text
+
+
+def _one_pass(text: str) -> str:
     ascii_copy = text.encode("ascii", "replace")  # one byte a character, so positions hold even after lower()
     lowered = ascii_copy.lower().decode()
     spans = [*_vendor_keys(text, ascii_copy), *_private_keys(text), *_assignments(text, lowered), *_said(text, lowered)]
@@ -270,7 +300,8 @@ def _said(text: str, lowered: str) -> Iterator[Span]:
         if cue in lowered:
             for found in _phrase_pattern(cue, pattern).finditer(lowered):
                 value = text[found.start(1) : found.end(1)]
-                if check(value) and MARK not in value and not _PLACEHOLDER.match(value):
+                is_between = text[found.start(1) - 1] == '"' and _BETWEEN_STRINGS.search(value)
+                if not is_between and check(value) and MARK not in value and not _PLACEHOLDER.match(value):
                     yield *found.span(1), _mark(kind)
     if (not text.isascii() or "\\u" in text) and any(cue in text for cue in _FOREIGN_CUES):
         for found in _foreign_pattern().finditer(text):
@@ -297,10 +328,10 @@ def _kind_by_name(name: str) -> str:
 
 
 def _is_literal_secret(kind: str, value: str) -> bool:
+    if kind == "weak" and (" " in value or not _is_random(value)):
+        return False
     if not value.strip() or MARK in value or _PLACEHOLDER.match(value):
         return False
-    if kind == "weak":
-        return " " not in value and _is_random(value)
     is_label = " " in value and re.search(r"(?i)password|secret|token|key", value)
     return not is_label and (kind == "password" or len(value) >= 6)
 
@@ -334,10 +365,10 @@ def _assigned_secret(text: str, name: str, kind: str, after: re.Match[str]) -> S
     if quoted := _QUOTED_VALUE.match(text, after.end()):
         is_value = not _BETWEEN_STRINGS.search(quoted[2]) and _is_literal_secret(kind, quoted[2])
         return (*quoted.span(2), _mark(kind)) if is_value else None
-    if not (bare := _BARE_VALUE.match(text, after.end())):
+    if not (bare := _BARE_VALUE.match(text, after.end(), after.end() + _LONGEST_JUDGED)):
         return None
     value = bare[0].rstrip(",;)}].")
-    if not _is_literal_secret(kind, value) or value.startswith("-"):
+    if value.startswith("-") or not _is_literal_secret(kind, value):
         return None
     if after["closer"] and value.isdigit():  # a JSON number, whose replacement needs quotes
         return bare.start(), bare.start() + len(value), after["closer"] + _mark(kind) + after["closer"]
@@ -350,5 +381,5 @@ def _assigned_secret(text: str, name: str, kind: str, after: re.Match[str]) -> S
         is_name = "_" in value or value.istitle() or _kind_by_name(value) or _STATE.fullmatch(value)
         if is_name or not (is_setting or (name.startswith("--") and after["sign"])):
             return None
-    rest = _REST_OF_WORD.match(text, bare.end()) if len(bare[0]) == 200 else None
+    rest = _REST_OF_WORD.match(text, bare.end()) if len(bare[0]) == _LONGEST_JUDGED else None
     return bare.start(), rest.end() if rest else bare.start() + len(value), _mark(kind)

@@ -68,6 +68,14 @@ def test_each_phrase_finds_its_own_example(phrase):
         ("login --password={} --verbose", "swordfish"),
         ("redis://:{}@cache:6379", "p@ss"),
         ("the password for the staging db is {}, keep it safe", "Tr0ub4dor&3"),
+        ("my password's {}", "hunter22"),
+        ("DB_PW={}", "letmein"),
+        ("**Password:** {}", "hunter22"),
+        ("- name: DB_PASSWORD\n  value: {}\n- name: HOST", "hunter22"),
+        ('{{"name": "API_TOKEN", "value": "{}"}}', "abc123def"),
+        ('<add key="Password" value="{}"/>', "swordfish"),
+        ("the password for staging: {}", "hunter22"),
+        ("mysqldump -h db -u root -p{} shop", "letmein"),
         ("пароль: {}", "hunter22"),
         ("数据库密码是{}。", "hunter22"),
     ],
@@ -98,6 +106,8 @@ def test_private_keys_are_hidden(form):
     [
         "The password is hashed with bcrypt, and the token is refreshed hourly.",
         "My password is wrong.",
+        "Use argon2 for the password, and use user_id as the cache key. Login with Google / GitHub.",
+        "now run mysql -p",
         "Make the password 12+ characters; the password is SHA256 hashed.",
         "Use Bearer authentication. The key is idempotency.",
         '{"input_tokens": 1200, "max_tokens": 4096, "token_count": 123456, "cache_read_input_tokens": 99}',
@@ -136,7 +146,12 @@ def test_values_are_hidden_by_their_key_in_a_copy():
     assert data["env"]["DB_PASSWORD"] == "open sesame"
 
 
+def test_a_secret_that_another_one_overlaps_is_hidden_at_once():
+    assert "hunter22" not in redact(f"ghp_{noise(36)}Bearer --Bearer hunter22")
+
+
 PIECES = ["password", "API_KEY", "token", "=", ": ", " is ", '"', "'", "\\", "\n", " ", "://a:", "@h", "é", ",", "--"]
+PIECES += ["mysql -p", "curl -u a:", "cookie: a=", "secret"]
 texts = st.lists(st.sampled_from([*PIECES, "hunter22", "123456", "Bearer ", "ghp_" + noise(36)]), max_size=12).map(
     "".join
 )

@@ -19,14 +19,24 @@ _ITEM_LABEL = re.compile(
     r"#\d{1,2}\b|\b(?:on|item|point|step|number) [A-Z]{0,3}\d{1,2}(?=[.,:!]|$)"
 )  # of a list long gone
 _POINTS_BACK = re.compile(
-    r"(?:it(?:'?s)?|they(?:'re)?|that's|those|these|otherwise|because|instead(?! of)|same|which)\b"
+    r"(?:it(?:'?s)?|they(?:'?re)?|that'?s|those|these|otherwise|because|instead(?! of)|same|which)\b"
     r"|(?:that|this) (?:is|was|should|will|would|needs|has|means|way|one|goes|belongs)\b"
     r"|(?:\S+ ){0,4}?(?:it|them|(?:that|this|those)(?=[,.!]|$| (?:again|in|to|as|for|by|on|up|anymore)\b))(?![\w'])",
+    re.IGNORECASE,
+)
+_POINTS_NOWHERE = re.compile(
+    r"\bmake (?:it a|sure)|\b(?:prefer|like|hate) it (?:if|when)\b|^this is an? (?:\S+ ){1,3}(?:project|\w*repo|app)\b",
     re.IGNORECASE,
 )
 _REASON = re.compile(
     r"(?:(?:be)?cause|otherwise|instead(?! of)|that way|the reason|this is because|since)\b", re.IGNORECASE
 )
+_CHOOSING = re.compile(
+    r"\b(?:let'?s|(?:go|going|went|stick) with|use|keep|make it|call it|name it|pick(?:ed)?|chose|it is|is fine|option"
+    r"|(?:decided|settled) on)\b|^\S+(?: \S+)?$",
+    re.IGNORECASE,
+)
+_PURPOSE = re.compile(r" (?:for|as|over|instead|not|because) ")
 _CHOICE = re.compile(r"\b(?:which|what|where|how (?:should|do|many|long|often)|or|prefer)\b", re.IGNORECASE)
 _ABOUT_THE_SESSION = re.compile(
     r"\b(?:next|first|now|else|start|proceed|continue|go ahead|commit|push|help|work on|do you think|see|happen\w*)\b",
@@ -47,9 +57,12 @@ def content_words(text: str) -> list[str]:
 def points_back(sentence: str) -> bool:
     """Whether it opens with a pronoun for something that it has not named."""
     found = _POINTS_BACK.match(without_literals(sentence))
-    return (
-        found is not None and len(content_words(found[0])) <= 1 and not re.search(r"(?i)\bmake (?:it a|sure)", sentence)
-    )
+    return found is not None and len(content_words(found[0])) <= 1 and not _POINTS_NOWHERE.search(sentence)
+
+
+def is_bare_choice(sentence: str) -> bool:
+    """It names what was chosen, but not for what."""
+    return len(content_words(sentence)) <= 2 and bool(_CHOOSING.search(sentence)) and not _PURPOSE.search(sentence)
 
 
 def gives_reason(sentence: str) -> bool:

@@ -1,22 +1,37 @@
 """From one message to the lasting statements in it, with no model call."""
 
+import math
 import re
+from typing import NamedTuple
 
 import msgspec
 
 from . import cues, references
-from .classifier import Classifier, shipped_classifier
+from .classifier import Classifier, Verdict, shipped_classifier
 from .sentences import Sentence, split_sentences
 
-KEEP = 0.78  # the probability from which a sentence is a candidate
-KEEP_IF_PLAIN = 0.65  # the same, for one that has the form of a rule
-ACTIVE_IF_PLAIN = 0.84  # from which such a one is active
-ACTIVE_IF_DECIDED = 0.95  # from which any other decision is
+
+class _Bars(NamedTuple):
+    """The probabilities from which a sentence is kept, and from which it is active."""
+
+    candidate: float
+    active: float
+
+
+_GENERAL = _Bars(0.25, 0.25)
+_SETUP = _Bars(0.5, 0.6)
+_PLAIN = _Bars(0.55, 0.76)
+_DIRECTIVE = _Bars(0.72, 0.93)
+_OTHER = _Bars(0.72, math.inf)
+_ABOUT_THE_WORK = _Bars(0.8, math.inf)
+
 MAX_STATEMENTS = 12
 MAX_SENTENCE = 600  # characters, unless the user asks for it to be remembered
 LONG_MESSAGE = 15  # sentences; a longer message is a brief for one task, or a paste
 _SHORT_RULE = 18  # words
+_SHORT_FACT = 12
 _SHORT_ENTRY = 5
+_FRAGMENT = 3
 _LISTED = 0.1  # enough for an entry under a line such as "Our conventions:"
 _ASSISTANT_KEEP = 0.3  # its wording has passed a stricter test by then
 _MAX_FROM_ASSISTANT = 2
@@ -24,21 +39,21 @@ _RULE_TYPES = ("preference", "pattern", "correction")
 
 _REACTION = re.compile(
     r"(?:(?:(?:no+|nope|nah)(?: no+| man| dude)*|wrong|wait|again|ugh|y|yes|yeah|yep|yup|sure|agreed|right|fine"
-    r"|actually|honestly|(?:that's|that is|you're) (?:wrong|not right|not true|incorrect)|not quite"
-    r"|heads up|for the record|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
-    r"|(?:actually|honestly|yeah|nope|nah) )+",
+    r"|actually|honestly|(?:that's|that is|you're) (?:simply |just )?(?:wrong|not right|not true|incorrect)|not quite"
+    r"|that's not it|i changed my mind|for the record"
+    r"|as i said(?: before)?|i (?:already )?told you(?: already| before)?)(?:[,.!:…]+| [-—]) +"
+    r"|(?:actually|honestly|yeah|nope|nah) |no (?=(?:the|that'?s|it'?s|we|you|i)\b))+",
     re.IGNORECASE,
 )
 _REMEMBER_IT = re.compile(r"(?:please )?remember (?:that|this|it)[.!]*", re.IGNORECASE)
 _SIGN_OFF = re.compile(r"(?:,? (?:please|pls|thx|lol|btw)|, (?:thanks|ok))[.!]*$|[,:]$", re.IGNORECASE)
 _RULE_LIST = re.compile(r"(?i)\b(?:rules|conventions|preferences|guidelines|keep in mind|from now on|going forward)\b")
-_PURPOSE = re.compile(r" (?:for|as|over|instead|not|because) ")
-_ASSISTANT_CHOICE = re.compile(r"(?:I|We)('ve| have)?(?= (?:chose|chosen|decided|went with|opted|settled on|picked)\b)")
-_ASSISTANT_FACT = re.compile(
-    r"\b(?:uses|requires|runs (?:on|in|as|behind)|lives? (?:in|under)|listens on|depends on|only (?:supports|accepts)"
-    r"|(?:is|are) (?:stored|kept|defined|generated|configured|deployed|served|handled|loaded|built|written|read) "
-    r"(?:in|by|from|on|to|with|under|at))\b"
+_TRAILING_REQUEST = re.compile(
+    r"(?:,? so|,|;| -) (?:please )?(?:fix|add|update|rename|change|remove|redo|adjust|amend|move|check|revert) "
+    r"(?:it|that|this|those|these|them)\b[^,;]{0,40}$",
+    re.IGNORECASE,
 )
+_ASSISTANT_CHOICE = re.compile(r"(?:I|We)('ve| have)?(?= (?:chose|chosen|decided|went with|opted|settled on|picked)\b)")
 _NOT_FOR_THE_ASSISTANT = re.compile(
     r"\b(?:always|never|should|must|shall|don't|do not|remember|prefers?|you|your|user (?:wants|likes)|from now on"
     r"|still|currently|new|will|would|could|if)\b|\b(?:I|we)'ll\b|:$",
@@ -66,12 +81,13 @@ def from_user(
     found: list[Statement] = []
     before: Sentence | None = None
     before_was_kept = False
-    for sentence in sentences:
-        statement = _judge(sentence, classifier, len(sentences) > LONG_MESSAGE)
+    for number, sentence in enumerate(sentences):
+        follows_rebuke = number > 0 and _is_rebuke(sentences[number - 1].text)
+        statement = _judge(sentence, classifier, len(sentences) > LONG_MESSAGE, follows_rebuke)
         text = _tidy(sentence.text)
         if before and _REMEMBER_IT.fullmatch(text):
             text = found.pop().text if before_was_kept else _tidy(before.text)
-            found.append(statement := Statement(text, classifier.judge(text).type, True, requested=True))
+            found.append(statement := _requested(text, classifier))
         elif before and before_was_kept and _continues(sentence, before, statement):
             last, active = found.pop(), bool(statement and statement.active)
             joined = f"{last.text}{'' if last.text[-1] in '.!' else '.'} {text}"
@@ -97,7 +113,7 @@ def from_assistant(response: str) -> list[Statement]:
             continue
         if choice := _ASSISTANT_CHOICE.match(text):
             found[text] = Statement(f"The agent{' has' if choice[1] else ''}{text[choice.end() :]}", "decision", False)
-        elif _ASSISTANT_FACT.search(text) and shipped_classifier().judge(text).lasting >= _ASSISTANT_KEEP:
+        elif cues.describes_setup(text) and shipped_classifier().judge(text).lasting >= _ASSISTANT_KEEP:
             found[text] = Statement(text, "fact", False)
     return list(found.values())[:_MAX_FROM_ASSISTANT]
 
@@ -119,50 +135,82 @@ def _with_lists_joined(sentences: list[Sentence]) -> list[Sentence]:
     return joined
 
 
-def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool) -> Statement | None:
+def _is_rebuke(sentence: str) -> bool:
+    """It only says that the assistant was wrong, so the right answer comes next."""
+    return cues.is_correcting(sentence) and len(sentence.split()) <= _SHORT_ENTRY
+
+
+def _judge(sentence: Sentence, classifier: Classifier, in_long_message: bool, follows_rebuke: bool) -> Statement | None:
     if (wanted := cues.asked_to_remember(sentence.text)) is not None:
-        has_words = bool(re.search(r"\w", wanted))
-        return Statement(wanted, classifier.judge(wanted).type, True, requested=True) if has_words else None
+        return _requested(wanted, classifier) if re.search(r"\w", wanted) else None
     text = cues.polite_rule(sentence.text)
-    if len(text) > MAX_SENTENCE or cues.is_question(text) or cues.is_passing(f"{sentence.lead_in} {text}"):
+    if len(text) > MAX_SENTENCE or cues.is_question(text) or cues.is_passing(f"{sentence.lead_in} {text}".strip()):
         return None
-    verdict = classifier.judge(text)
     if cues.is_foreign_rule(text):
         return Statement(text, "preference", not in_long_message)
     if text.endswith(":") and (_RULE_LIST.search(text) or not cues.is_explicit_rule(text)):
         return None  # what it introduces was pasted, or is judged by itself
     if cues.asked_to_remember(sentence.lead_in) is not None:
-        return Statement(_tidy(text), verdict.type, True, requested=True)
+        return _requested(_tidy(text), classifier)
+    verdict = classifier.judge(text)
     is_rule = cues.is_explicit_rule(text) or (bool(_RULE_LIST.search(sentence.lead_in)) and verdict.lasting >= _LISTED)
-    has_form = cues.is_plain(text) or (verdict.type in _RULE_TYPES and len(text.split()) <= _SHORT_RULE)
-    is_decided = verdict.type == "decision" and cues.is_directive(text) and verdict.lasting >= ACTIVE_IF_DECIDED
-    is_plain = (is_decided or (has_form and verdict.lasting >= ACTIVE_IF_PLAIN)) and not cues.is_about_the_work(text)
-    is_likely = verdict.lasting >= (KEEP_IF_PLAIN if has_form else KEEP)
-    if not (is_rule or (is_plain if in_long_message else is_likely)):
+    bars = _bars(text, verdict, follows_rebuke)
+    is_plain = verdict.lasting >= bars.active
+    if not (is_rule or (is_plain if in_long_message else verdict.lasting >= bars.candidate)):
         return None
     active = (is_rule or (is_plain and not in_long_message)) and not cues.is_hedged(text)
-    kind = "correction" if verdict.type == "fact" and cues.is_correcting(text) else verdict.type
-    return Statement(_tidy(text), kind, active)
+    return Statement(_tidy(text), _type(_tidy(text), verdict, follows_rebuke or cues.is_correcting(text)), active)
+
+
+def _bars(text: str, verdict: Verdict, follows_rebuke: bool) -> _Bars:
+    """The plainer the wording, the less sure the classifier need be."""
+    length = len(text.split())
+    if cues.is_about_the_work(text):
+        return _ABOUT_THE_WORK
+    if cues.is_general(text):
+        return _GENERAL
+    if cues.describes_setup(text) and length <= _SHORT_FACT:
+        return _SETUP
+    if follows_rebuke or cues.is_plain(text):
+        return _PLAIN
+    is_short_rule = verdict.type in _RULE_TYPES and length <= _SHORT_RULE
+    return _DIRECTIVE if is_short_rule or (verdict.type == "decision" and cues.is_directive(text)) else _OTHER
+
+
+def _type(text: str, verdict: Verdict, is_correcting: bool = False) -> str:
+    if named := cues.named_type(text):
+        return named
+    if is_correcting and verdict.type != "decision":
+        return "correction"
+    return "preference" if cues.is_standing_order(text) else verdict.type
+
+
+def _requested(text: str, classifier: Classifier) -> Statement:
+    verdict = classifier.judge(text)
+    if verdict.lasting < _GENERAL.candidate:  # unlike any sentence that it learnt the types from
+        verdict = Verdict(verdict.lasting, "preference" if cues.is_foreign_rule(text) else "fact")
+    return Statement(text, _type(text, verdict), True, requested=True)
 
 
 def _tidy(sentence: str) -> str:
     text = cues.without_opener(sentence)
     if reaction := _REACTION.match(text):
         text = cues.without_opener(text[reaction.end() :])
-    return _SIGN_OFF.sub("", text).strip()
+    return _TRAILING_REQUEST.sub("", _SIGN_OFF.sub("", text)).strip()
 
 
 def _continues(sentence: Sentence, before: Sentence, statement: Statement | None) -> bool:
     text = _tidy(sentence.text)
     if sentence.paragraph != before.paragraph or cues.is_question(text) or (statement and statement.requested):
         return False
-    return references.gives_reason(text) or (statement is not None and references.points_back(text))
+    is_fragment = len(text.split()) <= _FRAGMENT and not sentence.lead_in and not cues.is_explicit_rule(text)
+    return references.gives_reason(text) or (statement is not None and (is_fragment or references.points_back(text)))
 
 
 def _standing_alone(statement: Statement, before: Sentence | None, response: str, refused: str) -> Statement | None:
     """Add what the statement refers to. Where that is unknown, it is a candidate at most."""
     text, named = statement.text, references.content_words(statement.text)
-    is_bare_choice = len(named) <= 2 and statement.type == "decision" and not _PURPOSE.search(text)
+    is_bare_choice = statement.type == "decision" and references.is_bare_choice(text)
     if (
         statement.requested
         or cues.is_foreign_rule(text)
@@ -180,7 +228,8 @@ def _standing_alone(statement: Statement, before: Sentence | None, response: str
         return msgspec.structs.replace(statement, text=references.with_context(text, "in answer to", question))
     if not named:
         return None
-    return msgspec.structs.replace(statement, active=statement.active and len(named) > 3)
+    is_clear = len(named) > 3 or (cues.is_explicit_rule(text) and not references.points_back(text))
+    return msgspec.structs.replace(statement, active=statement.active and is_clear)
 
 
 def _bare_answer(sentence: str, response: str) -> Statement | None:

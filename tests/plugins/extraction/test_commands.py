@@ -9,7 +9,7 @@ from tests.support.chat import Chat, stored
 from tests.support.sessions import commits
 
 RULE = "Always deploy with the canary script."
-FACT = "The importer runs on port 7001."
+FACT = "The supplier feed has no prices for bundles."
 
 
 @pytest.fixture(autouse=True)

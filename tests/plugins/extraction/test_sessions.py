@@ -7,7 +7,7 @@ from tests.support.chat import Chat, stored
 from tests.support.recordings import transcript_files
 
 RULE = "Always deploy with the canary script."
-FACT = "The importer runs on port 7001."
+FACT = "The supplier feed has no prices for bundles."
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_a_late_transcript_adds_nothing_twice(hookd, chat):
     chat.write("user", FACT)
     chat.write("assistant", [{"type": "text", "text": answer}])
     chat.turn("next")
-    assert stored(hookd, "status", "count") == [(FACT, "candidate", 1), (answer, "candidate", 1)]
+    assert stored(hookd, "status", "count") == [(answer, "candidate", 1), (FACT, "candidate", 1)]
 
 
 def test_saying_it_again_activates_and_contradicting_supersedes(hookd, chat):

@@ -22,8 +22,19 @@ def texts(message, *context):
         ("No, use podman, not docker.", "correction", "active"),
         ("We decided to keep invoices in S3.", "decision", "active"),
         ("Every resolver goes in its own file under graph/.", "pattern", "active"),
-        ("The importer runs on port 7001.", "fact", "candidate"),
-        ("Remember that the importer runs on port 7001.", "fact", "active"),
+        ("The importer runs on port 7001.", "fact", "active"),
+        ("The supplier feed has no prices for bundles.", "fact", "candidate"),
+        ("Remember that the supplier feed has no prices for bundles.", "fact", "active"),
+        ("Save this to memory: the printer is upstairs.", "fact", "active"),
+        ("Note that the proxy runs on Alpine.", "fact", "active"),
+        ("That's wrong. The ledger is written in Kotlin.", "correction", "active"),
+        ("use tox not nox", "correction", "active"),
+        ("Stop using lodash.", "correction", "active"),
+        ("Don't add banners to source files.", "preference", "active"),
+        ("I hate nested callbacks.", "preference", "active"),
+        ("Always stamp reports with today's date.", "preference", "active"),
+        ("We chose Pulumi.", "decision", "active"),
+        ("Our convention is to suffix fakes with Stub.", "pattern", "active"),
     ],
 )
 def test_type_and_status(message, kind, status):
@@ -49,6 +60,12 @@ def test_type_and_status(message, kind, status):
         ("Never write to the\nreplica.", ["Never write to the replica."]),
         (f"It fails:\n```\nboom\n```\n{RULE}", [RULE]),
         (f"{RULE} {RULE}", [RULE]),
+        ("no the worker never sends mail itself", ["the worker never sends mail itself"]),
+        ("We never use floats for money, so fix those", ["We never use floats for money"]),
+        (
+            "Always write dates the ISO way. Dashes, not slashes",
+            ["Always write dates the ISO way. Dashes, not slashes"],
+        ),
         ("Remember that " + "very " * 200 + "long", ["very " * 200 + "long"]),
     ],
 )
@@ -69,6 +86,10 @@ def test_only_the_lasting_part_is_kept(message, expected):
         "Never mind, carry on.",
         "The upload always times out on big files.",
         "never do that again",
+        "Until the patch is out, always clear the cache first.",
+        "Don't change anything else.",
+        "Wow, can't wait to ship it!!",
+        "No. Try once more.",
         "Arregla la prueba que falla en el carrito",
         "Der Test schlägt immer noch fehl.",
         "必须修复这个错误",
@@ -142,8 +163,22 @@ def test_a_pronoun_carries_what_it_points_to():
     assert texts("no, never do that", "", "Bash git push -f") == ['never do that (on refusing "Bash git push -f")']
 
 
-def test_a_hedged_rule_is_not_active():
-    assert not any(found.active for found in from_user("We should always vendor the fonts, I guess."))
+@pytest.mark.parametrize(
+    "message",
+    [
+        "We should always vendor the fonts, I guess.",
+        "My manager thinks we should never rebase.",
+        "Open the router, not the controller.",
+        "thats the old bucket",
+    ],
+)
+def test_what_is_hedged_reported_or_unclear_is_not_active(message):
+    assert not any(found.active for found in from_user(message))
+
+
+def test_yes_always_makes_a_rule_of_the_question():
+    [found] = from_user("yes, always", "Should I sign the tags?")
+    assert (found.text, found.active) == ('always (in answer to "Should I sign the tags?")', True)
 
 
 def test_the_assistant_gives_candidate_facts_and_decisions_only():

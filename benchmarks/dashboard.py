@@ -5,7 +5,6 @@ python -m benchmarks.dashboard [--quick]
 
 import argparse
 import json
-import statistics
 import tempfile
 import time
 
@@ -20,7 +19,7 @@ from tests.support.live import Live
 from tests.support.web import client_of, open_dashboard
 
 TARGET_MS = 200
-REPEATS = 7
+REPEATS = 20
 SESSION_LENGTH = 200
 
 
@@ -45,7 +44,7 @@ def fill(live: Live, memories: int) -> str:
 
 
 def measure(memories: int) -> tuple[dict[str, tuple[float, float]], float]:
-    """Milliseconds for the first and the median answer of each kind, and the web process's megabytes."""
+    """Milliseconds of CPU, git's included, for the first and each later answer; and the web process's megabytes."""
     with tempfile.TemporaryDirectory() as scratch, Live(scratch) as live:
         memory = fill(live, memories)
         with client_of(open_dashboard(live)) as client:
@@ -66,12 +65,17 @@ def measure(memories: int) -> tuple[dict[str, tuple[float, float]], float]:
                 "cost": ("cost", {}),
                 "health": ("health", {}),
             }
-            figures = {}
+            web, figures = psutil.Process(current_binding(live.home).pid), {}
+
+            def cost(path: str, arguments: dict[str, object], times: int) -> float:
+                before = sum(web.cpu_times()[:4])
+                for _ in range(times):
+                    client.get(f"/api/{path}", params=arguments).raise_for_status()
+                return (sum(web.cpu_times()[:4]) - before) * 1000 / times
+
             for name, (path, arguments) in requests.items():
-                answers = [client.get(f"/api/{path}", params=arguments).raise_for_status() for _ in range(REPEATS)]
-                times = [answer.elapsed.total_seconds() * 1000 for answer in answers]
-                figures[name] = times[0], statistics.median(times)
-        return figures, psutil.Process(current_binding(live.home).pid).memory_info().rss / 2**20
+                figures[name] = cost(path, arguments, 1), cost(path, arguments, REPEATS)
+        return figures, web.memory_info().rss / 2**20
 
 
 def main() -> None:
@@ -79,10 +83,10 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true")
     size = 1000 if parser.parse_args().quick else 10_000
     (small, _), (large, megabytes) = measure(100), measure(size)
-    print(f"ms for an answer, with ten events to a memory (target: a median of at most {TARGET_MS})")
+    print(f"ms of CPU for an answer, with ten events to a memory (target: at most {TARGET_MS})")
     print(f"{'memories':<24}{100:>8,}{size:>8,}{'ratio':>8}{'first':>8}")
-    for name, (first, median) in large.items():
-        print(f"{name:<24}{small[name][1]:>8.1f}{median:>8.1f}{median / small[name][1]:>8.1f}{first:>8.0f}")
+    for name, (first, later) in large.items():
+        print(f"{name:<24}{small[name][1]:>8.1f}{later:>8.1f}{later / max(small[name][1], 0.5):>8.1f}{first:>8.0f}")
     print(f"the web process holds {megabytes:.0f} MB")
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 from urllib.parse import urlsplit
 
 import httpx
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from hookd.web.access import current_binding
-from tests.support.live import until
+from tests.support.live import BIN, until
 from tests.support.web import client_of, open_dashboard
 
 ROUTE = """
@@ -58,6 +59,22 @@ def test_the_port_is_off_until_asked_for_and_ends_with_the_daemon(live):
     successor = current_binding(live.home).pid
     live.cli("stop")
     assert is_gone(successor) and current_binding(live.home) is None
+
+
+def test_a_browser_is_opened_from_a_terminal_unless_declined(live):
+    opened, browser = live.scratch / "opened", live.scratch / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')
+    browser.chmod(0o755)
+    live.env["BROWSER"] = str(browser)
+    url = open_dashboard(live)
+
+    terminal = os.openpty()
+    for options in (["--no-open"], []):
+        subprocess.run([BIN / "hookd", "ui", *options], stdout=terminal[1], cwd=live.project, env=live.env, check=True)
+    for end in terminal:
+        os.close(end)
+
+    assert opened.read_text().split() == [url]
 
 
 def test_a_taken_port_is_reported_and_had_once_it_is_free(live):

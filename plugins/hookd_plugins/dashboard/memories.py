@@ -93,14 +93,11 @@ def detail(ctx: Context, id: str) -> Json:
 
 
 def history(ctx: Context, id: str) -> list[Json]:
+    """Newest first. The newest has no text: the page shows it already, and each costs a walk through the history."""
     return [
-        {
-            "commit": one.commit,
-            "time": one.time,
-            "message": one.message,
-            "text": ctx.memory.version(id, one.commit).text,
-        }
-        for one in ctx.memory.history(id, _MAX_VERSIONS)
+        {"commit": one.commit, "time": one.time, "message": one.message}
+        | ({"text": ctx.memory.version(id, one.commit).text} if age else {})
+        for age, one in enumerate(ctx.memory.history(id, _MAX_VERSIONS))
     ]
 
 

@@ -121,7 +121,7 @@ def test_an_edit_does_not_overwrite_a_change_made_meanwhile(hookd, port):
 
     assert "has changed" in port.post("memory/edit", 400, id=memory.id, was="First.", text="Mine.")["cause"]
     assert "no text" in port.post("memory/edit", 400, id=memory.id, was="Second.", text=" ")["cause"]
-    assert [version["text"] for version in port.get("memory/history", id=memory.id)] == ["Second.", "First."]
+    assert [version.get("text") for version in port.get("memory/history", id=memory.id)] == [None, "First."]
     port.post("memories/undo")
     assert port.get("memories/changes")[0]["message"].startswith("Undo")
     assert hookd.ctx.memory.get(memory.id).text == "First."

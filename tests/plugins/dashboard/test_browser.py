@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from hookd import Client
 from tests.support.live import Live, until
 from tests.support.web import open_dashboard
 
@@ -81,6 +82,22 @@ def test_a_live_event_appears_with_what_the_hooks_did(page, live):
     expect(page.locator(".step", has_text="injection")).to_contain_text(" ms")
     page.locator(".given", has_text="retried for three days").click()
     expect(page.locator(".statement")).to_have_text("The payment webhook is retried for three days.")
+
+
+def test_a_burst_of_events_leaves_no_gap(page, live):
+    client = Client(cwd=live.project, home=live.home)
+    client.emit("step", id="step-0")
+    show(page, live, "Timeline")
+    page.context.set_offline(True)
+    expect(page.get_by_text("hookd is not answering")).to_be_visible()
+    for number in range(1, 100):
+        client.emit("step", id=f"step-{number}")
+    page.context.set_offline(False)
+
+    expect(page.locator(".row").first).to_have_attribute("data-id", "step-99")
+    page.get_by_role("button", name="Show older events").click()
+    expect(page.locator(".row")).to_have_count(100)
+    expect(page.get_by_text("hookd is not answering")).to_have_count(0)
 
 
 def test_a_memory_is_edited_restored_forgotten_and_brought_back(page, live):
@@ -223,7 +240,7 @@ def test_long_lists_are_paged_and_the_project_and_theme_are_kept(page, live):
     light = page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
     page.keyboard.press("t")
     page.get_by_label("Project").select_option(label="All projects")
-    expect(page.get_by_role("heading", name="Global memories")).to_be_visible()
+    expect(page.get_by_role("heading", name="Global memories", exact=True)).to_be_visible()
     page.reload()
-    expect(page.get_by_role("heading", name="Global memories")).to_be_visible()
+    expect(page.get_by_role("heading", name="Global memories", exact=True)).to_be_visible()
     expect(page.locator("body")).not_to_have_css("background-color", light)

@@ -31,7 +31,7 @@ function report(page, cost) {
   );
   if (!cost.totalRequests) {
     const how =
-      "hookd reads usage from your agents' transcripts after each turn. `hookd cost` also reads in the older ones.";
+      "hookd reads usage from your agents' transcripts after each turn. Try a longer period, or all projects.";
     return [h(".card", empty("cost", "Nothing spent in this period", how)), budgets];
   }
   const input = cost.totalInputTokens + cost.totalCacheReadTokens + cost.totalCacheWriteTokens;

@@ -35,8 +35,7 @@ export default async function journal(page) {
     },
   );
   await load(page.params.day);
-  const how =
-    "When a session ends or goes quiet, hookd writes down what was asked, changed and learnt. No model is called.";
+  const how = "When a session ends or goes quiet, hookd writes down what was asked, changed and learnt.";
   const body = days.childElementCount
     ? h(".book", days, article)
     : h(".card", empty("journal", "The journal is empty", how));

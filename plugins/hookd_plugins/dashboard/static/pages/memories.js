@@ -47,6 +47,10 @@ const EMPTY = {
   ],
   changes: ["No changes yet", "Every change to a memory is a commit, and is listed here."],
 };
+const NO_GLOBALS = [
+  "No global memories yet",
+  "Press `n` to write one for every project. What hookd learns in a session is kept with that session's project.",
+];
 
 export default async function memories(page) {
   const { api, params } = page;
@@ -128,6 +132,7 @@ export default async function memories(page) {
   function nothing() {
     if (params.q || params.type)
       return empty("search", "No memory matches", "Try other words, another type or another tab.");
+    if (view() === "active" && !page.project) return empty("memories", ...NO_GLOBALS);
     return empty("memories", ...EMPTY[view()]);
   }
 
@@ -250,7 +255,7 @@ export default async function memories(page) {
     h(".split", list, pane),
   );
   if (params.id) showMemory(params.id);
-  const refresh = async () => !params.q && shown.memories.length <= PAGE && load();
+  const refresh = async () => !params.q && !shown.changes && shown.memories.length <= PAGE && load();
   api.post("memories/settle").then(refresh);
   api.every(4000, refresh);
 }

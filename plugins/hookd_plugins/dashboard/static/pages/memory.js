@@ -121,8 +121,8 @@ export function memoryPane(page, memory, { close, changed, pane }) {
     );
   }
 
-  function version(one, index) {
-    const differs = index > 0 && one.text !== memory.text;
+  function version(one) {
+    const differs = "text" in one && one.text !== memory.text;
     return h(
       "li",
       h(

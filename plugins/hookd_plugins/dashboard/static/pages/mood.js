@@ -24,7 +24,7 @@ function session(page, entry) {
     h(
       "div",
       entry.session_id ? h("a", { href: page.link("timeline", { session: entry.session_id }) }, when) : when,
-      h("span.note", ` ${entry.project}`),
+      !page.project && h("span.note", ` ${entry.project}`),
     ),
     h("span.note.wide-only", counted(entry.messages, "message")),
     h("span.mix", { title: told(entry.counts) }, mix),
@@ -33,7 +33,7 @@ function session(page, entry) {
 
 function report(page, { days, recent }) {
   if (!recent.length) {
-    const how = "hookd judges each session's mood from your own messages, on this machine, once you have sent a few.";
+    const how = "hookd judges each session's mood from your own messages, once you have sent a few.";
     return h(".card", empty("mood", "No moods in this period", how));
   }
   const bars = days.map(({ date, sessions }) => ({

@@ -15,6 +15,7 @@ const KINDS = [
 ];
 const PAGE = 60;
 const MOST_ROWS = 600;
+const POLL_MS = 1000;
 const POLLS_BEHIND = 4; // hooks finish after their event is logged, so the newest rows are asked for a few times
 
 export default async function timeline(page) {
@@ -75,7 +76,9 @@ export default async function timeline(page) {
   const load = latestOnly(
     () => api.get("events", filters()),
     (found) => {
-      [events, more, heads] = [found.events, found.more, [found.events[PAGE / 6]?.seq ?? 0]];
+      const unsettled = found.events.filter((event) => Date.now() - new Date(event.time) < POLLS_BEHIND * POLL_MS);
+      [events, more] = [found.events, found.more];
+      heads = [Math.min(found.head, ...unsettled.map((event) => event.seq - 1))];
       draw();
       list.scrollTop = 0;
     },
@@ -148,6 +151,6 @@ export default async function timeline(page) {
   });
   const title = ["Timeline", h("span.live", h("span.pulse"), "live")];
   fill(page.root, header(title, kinds), strip, h(".split", list, pane));
-  api.every(1000, poll);
+  api.every(POLL_MS, poll);
   if (params.event) showEvent(params.event);
 }

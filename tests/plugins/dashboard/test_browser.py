@@ -146,8 +146,10 @@ def test_candidates_are_reviewed_and_memories_found_by_keyboard(page, live):
     expect(page.get_by_label("Text")).to_be_focused()
     page.keyboard.type("Invoices are numbered by year.")
     page.keyboard.press("Control+Enter")
+    expect(page.locator(".statement")).to_have_text("Invoices are numbered by year.")
     expect(page.locator(".row")).to_have_count(2)
     page.keyboard.press("/")
+    expect(page.get_by_label("Search memories")).to_be_focused()
     page.keyboard.type("invoic")
     expect(page.locator(".row")).to_have_count(1)
 

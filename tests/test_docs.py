@@ -11,7 +11,8 @@ import pytest
 
 import hookd as package
 from hookd.cli.frame import build_cli
-from hookd.plugins.loading import EVENT_HOOKS, HOOK_NAMES, REPLY_HOOKS
+from hookd.events import EVENT_TYPES
+from hookd.plugins.loading import HOOK_NAMES
 from hookd.plugins.sources import installed_sources
 
 ROOT = Path(__file__).parents[1]
@@ -55,9 +56,10 @@ def test_the_client_example_is_remembered_and_booked(live):
 
 def test_the_reference_names_the_whole_api():
     words = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text()))
+    per_event = {f"{lane}_{name}" for lane in ("reply", "on") for name in EVENT_TYPES}
     members = {name for name in dir(package.Context) if not name.startswith("_")}
 
-    assert {*package.__all__, *members, *(HOOK_NAMES - REPLY_HOOKS - EVENT_HOOKS)} - words == set()
+    assert {*package.__all__, *members, *HOOK_NAMES} - per_event - words == set()
 
 
 def test_the_readme_settings_are_valid(hookd):

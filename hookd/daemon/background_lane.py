@@ -1,6 +1,5 @@
 """One plugin's way through the event log: in each session's order, at least once."""
 
-import select
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -14,6 +13,7 @@ from hookd.log.deliveries import Held
 from hookd.log.records import LoggedEvent, Step
 from hookd.logs import logger
 from hookd.plugins.calls import Outcome, invoke
+from hookd.plugins.channel import is_ready
 from hookd.plugins.health import Standing
 from hookd.plugins.isolated import Forker, Isolated, encode_call
 from hookd.plugins.loading import Manifest
@@ -192,10 +192,8 @@ class BackgroundLane:
             return Outcome(error=Problem("could not be started"))
         timeout = self._manifest.hooks[hook].timeout or self._runtime.settings_of(project).plugins.background_timeout
         underway = self._isolated.begin(hook, encode_call(project, occasion), timeout)
-        if underway.channel and timeout > _SUSPECT_AFTER and not self._manifest.hooks[hook].timeout:
-            poller = select.poll()
-            poller.register(underway.channel, select.POLLIN)
-            if not poller.poll(_SUSPECT_AFTER * 1000):
-                self._isolated.note_delay(underway)
+        may_be_stuck = timeout > _SUSPECT_AFTER and not self._manifest.hooks[hook].timeout
+        if may_be_stuck and underway.channel and not is_ready(underway.channel, _SUSPECT_AFTER):
+            self._isolated.note_delay(underway)
         # One event that kills the plugin each time is parked. It takes several to switch the plugin off.
         return self._isolated.finish(underway, _STRIKES_FOR_A_HANG, strikes_if_dead=0 if is_retry else 1)

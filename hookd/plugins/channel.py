@@ -1,5 +1,6 @@
 """The messages between hookd and a third-party plugin's process."""
 
+import select
 import socket
 import time
 
@@ -28,26 +29,35 @@ class Call(msgspec.Struct):
 
 
 def send(channel: socket.socket, message: bytes, deadline: float | None = None) -> None:
-    _limit(channel, deadline)
-    channel.sendall(len(message).to_bytes(4) + message)
+    unsent = memoryview(len(message).to_bytes(4) + message)
+    while unsent:
+        try:
+            unsent = unsent[channel.send(unsent, socket.MSG_DONTWAIT) :]
+        except BlockingIOError:
+            _wait(channel, select.POLLOUT, deadline)
 
 
 def receive(channel: socket.socket, deadline: float | None = None) -> bytes:
-    """Raises `TimeoutError` at the deadline, and another `OSError` if the other side is gone."""
-    _limit(channel, deadline)
-    return _exactly(channel, int.from_bytes(_exactly(channel, 4)))
-
-
-def _limit(channel: socket.socket, deadline: float | None) -> None:
-    # Never zero: an answer that came in time is still taken after a slower plugin has used that time up.
-    channel.settimeout(None if deadline is None else max(deadline - time.monotonic(), 0.02))
-
-
-def _exactly(channel: socket.socket, size: int) -> bytes:
-    pieces = []
-    while size:
-        if not (piece := channel.recv(min(size, 2**20))):
+    """Read the one message that is under way. Raises `TimeoutError`, or another `OSError` if its sender is gone."""
+    message = bytearray()
+    while len(message) < 4 or len(message) - 4 < int.from_bytes(message[:4]):
+        try:
+            piece = channel.recv(65536, 0 if deadline is None else socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            _wait(channel, select.POLLIN, deadline)
+            continue
+        if not piece:
             raise ConnectionResetError
-        pieces.append(piece)
-        size -= len(piece)
-    return b"".join(pieces)
+        message += piece
+    return bytes(message[4:])
+
+
+def is_ready(channel: socket.socket, seconds: float | None, condition: int = select.POLLIN) -> bool:
+    poller = select.poll()
+    poller.register(channel, condition)
+    return bool(poller.poll(None if seconds is None else max(seconds, 0) * 1000))
+
+
+def _wait(channel: socket.socket, condition: int, deadline: float | None) -> None:
+    if not is_ready(channel, deadline and deadline - time.monotonic(), condition):
+        raise TimeoutError

@@ -13,7 +13,7 @@ import site
 import socket
 import sys
 import threading
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import msgspec
@@ -59,6 +59,11 @@ def _next_socket(control: socket.socket) -> socket.socket | None:
     return socket.socket(fileno=descriptors[0])
 
 
+@lru_cache(maxsize=64)
+def _project(key: str, root: str, store: str, checkout: str) -> Project:
+    return Project(key, Path(root), Path(store), Path(checkout))
+
+
 def _answer_calls(runtime: Runtime, plugin: Plugin, channel: socket.socket) -> None:
     with contextlib.suppress(OSError), channel:
         while True:
@@ -73,9 +78,7 @@ def _answer_calls(runtime: Runtime, plugin: Plugin, channel: socket.socket) -> N
                 rewritten=call.rewritten,
                 replaying=call.replaying,
             )
-            key, root, store, checkout = call.project
-            project = Project(key, Path(root), Path(store), Path(checkout))
-            outcome = invoke(runtime, plugin, hook.decode(), project, occasion, float(deadline))
+            outcome = invoke(runtime, plugin, hook.decode(), _project(*call.project), occasion, float(deadline))
             send(channel, msgspec.json.encode(outcome))
 
 

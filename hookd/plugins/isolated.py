@@ -1,5 +1,6 @@
 """Running a third-party plugin in a process of its own, where it can harm nothing else and is the only suspect."""
 
+import array
 import contextlib
 import os
 import signal
@@ -46,7 +47,8 @@ def encode_call(project: Project, occasion: Occasion) -> bytes:
 def _hand_over_socket(control: socket.socket) -> socket.socket:
     ours, theirs = socket.socketpair()
     try:
-        socket.send_fds(control, [b"."], [theirs.fileno()])
+        descriptor = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [theirs.fileno()]))
+        control.sendmsg([b"."], [descriptor], socket.MSG_DONTWAIT)  # a stuck process must not hold up its caller
     except OSError:
         ours.close()
         raise
@@ -101,7 +103,7 @@ class _Process:
     def is_alive(self) -> bool:
         try:
             return bool(self.control.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT))
-        except (BlockingIOError, TimeoutError):
+        except BlockingIOError:
             return True
         except OSError:
             return False
@@ -109,7 +111,6 @@ class _Process:
     def end(self) -> None:
         self.ended = True
         with contextlib.suppress(OSError):
-            self.control.settimeout(0)
             if self.pid and self.is_alive():  # else the id may be a stranger's by now
                 os.killpg(self.pid, signal.SIGKILL)
         for channel in (self.control, *self.idle_channels):
@@ -181,7 +182,6 @@ class Isolated:
                 loaded = self._load(process)
             loaded = loaded or Loaded(problem=self._import_problem("ended its process") if process.pid else None)
             if loaded.manifest:
-                process.control.settimeout(0)
                 self._standing = self._health.loaded(self.source, loaded.manifest)
                 return
             if loaded.problem and not process.ended:
@@ -199,7 +199,7 @@ class Isolated:
             return msgspec.json.decode(receive(process.control, process.forked_at + LOAD_TIMEOUT), type=Loaded)
         except TimeoutError:
             return Loaded(problem=self._import_problem(f"took over {LOAD_TIMEOUT:g} s")) if process.pid else None
-        except (OSError, msgspec.DecodeError):
+        except (OSError, ValueError, msgspec.DecodeError):
             return None
 
     def _import_problem(self, cause: str) -> Problem:
@@ -210,7 +210,7 @@ class Isolated:
         assert self._process
         now = time.monotonic()
         underway = Underway(hook, now, now + timeout, self._process)
-        with contextlib.suppress(OSError):  # `finish` finds out what went wrong
+        with contextlib.suppress(OSError, ValueError):  # `finish` finds out what went wrong
             with self._lock:
                 idle = underway.process.idle_channels
                 underway.channel = idle.pop() if idle else _hand_over_socket(underway.process.control)
@@ -223,7 +223,7 @@ class Isolated:
             if channel is None:
                 raise TimeoutError if process.is_alive() else ConnectionResetError
             outcome = _OUTCOME_DECODER.decode(receive(channel, underway.deadline))
-        except (OSError, msgspec.DecodeError) as error:
+        except (OSError, ValueError, msgspec.DecodeError) as error:
             if channel:
                 channel.close()
             late = isinstance(error, TimeoutError)

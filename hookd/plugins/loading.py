@@ -24,7 +24,6 @@ from hookd.plugins.sources import Source
 HOOK_NAMES = frozenset(name for name, value in vars(hookspecs).items() if hasattr(value, "hookd_spec"))
 REPLY_HOOKS = frozenset(name for name in HOOK_NAMES if name.startswith("reply_"))
 _DAEMON_HOOKS = ("prepare_replies", "report_guards")
-EVENT_HOOKS = frozenset(f"on_{name}" for name in [*EVENT_TYPES, "event"])
 
 
 class HookOptions(msgspec.Struct, frozen=True):

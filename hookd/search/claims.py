@@ -62,6 +62,8 @@ _REWORDINGS = [
         (r"\b(?:from now on|going forward|these days)\b", "now"),
         (r"\b(?:no longer|stop(?:ped)?(?= [a-z]+ing\b))", "now not"),
         (r"\b(?:switch(?:ed)?|moved|migrated) from (\S{1,60}) to (\S{1,60})", r"now use \2 not \1"),
+        (r"\bswitch(?:ed)? to (\S{1,60}) from (\S{1,60})", r"now use \1 not \2"),
+        (r"^(?:we |I )?replaced? (\S{1,60}) (?:with|by) (\S{1,60}?)\.?$", r"now use \2 not \1"),
         (r"^(?:we |I )?(?:have )?switch(?:ed)? to\b", "now use"),
         (r"\b(?:has |have |was )?(?:changed|moved) to\b", "now"),
         (r"\b(?:instead of|rather than|in place of)\b", "not"),

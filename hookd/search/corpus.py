@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from hookd.heap import release_freed_memory
 from hookd.search.vectors import DIMENSIONS, Floats, Ints, embed_words
 from hookd.search.words import search_term, split_words
 
@@ -18,7 +19,14 @@ _LONGEST_TEXT = 20_000  # characters of one memory that are searched
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_DISCOUNT = 0.5  # BM25's b
 _BATCH = 256  # vectors that are turned from bytes into floats at once
+_IN_CACHE = 96  # the same for a query, which is faster if they stay in the processor's cache
 _VECTOR_LENGTH = 400  # of a memory's vector, so that its components just fit in a byte each
+
+# The evidence that a memory needs for a score of 0.3. The more memories are like it, the likelier that one of them
+# matches by chance, so the need grows with its crowd: how many memories have a typical word of it. Unrelated memories
+# thus leave it alone. The upper limit lets a plain match through in a store of any size.
+_NEEDED, _MOST_NEEDED, _CROWD, _CROWDING = 0.5, 0.9, 4.5, 0.2
+_FEW_TERMS, _LEAST_SHARE = 625, 0.7  # a store of fewer different words has fewer chance matches, and needs less
 
 
 def searched_text(memory: "Memory") -> str:
@@ -72,16 +80,22 @@ class Corpus:
         self.memories = memories
         self.size = len(memories)
         self.vocabulary: Vocabulary = previous.vocabulary if previous else Vocabulary()
-        keys = [hash((memory.text, memory.title, *memory.tags)) for memory in memories]
-        self._rows: dict[int, int] = {key: row for row, key in enumerate(keys)}
-        old_rows = np.array([previous._rows.get(key, -1) if previous else -1 for key in keys])
+        self._keys = np.fromiter((hash((memory.text, memory.title, *memory.tags)) for memory in memories), np.intp)
+        old_rows = previous._rows_of(self._keys) if previous else np.full(self.size, -1)
         self._read_words(old_rows, previous)
         self._build_postings()
+        self.needed = self._evidence_needed()
         self._months: Ints | None = None
         self._vectors: NDArray[np.int8] | None = None
         self._inherited: tuple[NDArray[np.int8], Ints] | None = None
         if previous and previous._vectors is not None:
             self._inherited = previous._vectors, old_rows
+
+    def _rows_of(self, keys: Ints) -> Ints:
+        """-1 for a text that is not here."""
+        order = self._keys.argsort()
+        rows = order[self._keys.searchsorted(keys, sorter=order) % self.size]
+        return np.where(self._keys[rows] == keys, rows, -1)
 
     def _read_words(self, old_rows: Ints, previous: "Corpus | None") -> None:
         pool = array("i", previous.words.tobytes() if previous else b"")
@@ -111,13 +125,19 @@ class Corpus:
         self._strengths = counts / (counts + damping.astype(np.float32)[self._holders])
         # One more term than there are: -1 stands for a term that no memory has.
         self._frequencies = np.bincount(pairs, minlength=len(self.vocabulary.terms) + 1)
-        self.distinct_terms = int(np.count_nonzero(self._frequencies))
         self._first_posting = self._frequencies.cumsum() - self._frequencies
         # BM25's inverse frequency, from 0 to 1. A word is not common merely because a small store is all about it.
         size = self.size + 20
         self._rarities: Floats = (np.log((size + 1) / (self._frequencies + 0.5)) / np.log(2 * size + 2)).astype(
             np.float32
         )
+
+    def _evidence_needed(self) -> Floats:
+        frequencies = self._frequencies[self._frequencies > 0]
+        logs = np.log(frequencies / _CROWD).repeat(frequencies)
+        crowding = np.bincount(self._holders, logs) / np.bincount(self._holders)
+        least = _NEEDED * min(max((len(frequencies) / _FEW_TERMS) ** 0.25, _LEAST_SHARE), 1)
+        return np.asarray((least + _CROWDING * crowding).clip(least, _MOST_NEEDED), np.float32)
 
     def term_numbers(self, terms: Iterable[str]) -> Ints:
         return np.array([self.vocabulary.terms.get(term, -1) for term in terms], np.intp)
@@ -149,22 +169,30 @@ class Corpus:
     def embed(self) -> NDArray[np.int8]:
         """Each memory's direction. Made on first use: a process that only looks for repeats needs none."""
         if self._vectors is None:
-            self.vocabulary.embed_new_words()
-            if self._inherited:
-                old_vectors, old_rows = self._inherited
-                vectors, missing = old_vectors[old_rows], np.flatnonzero(old_rows < 0)
-            else:
-                vectors, missing = np.empty((self.size, DIMENSIONS), np.int8), np.arange(self.size)
-            directions, weights = self.vocabulary.directions, self.vocabulary.weights
-            for rows in _batches_of_equal_length(missing, self.lengths):
-                words = self.words[self.starts[rows, None] + np.arange(self.lengths[rows[0]])]
-                sums = (weights[words][:, None, :] @ directions[words].astype(np.float32))[:, 0]
-                units = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1)
-                vectors[rows] = np.rint(units * _VECTOR_LENGTH).clip(-127, 127)
-            self._vectors, self._inherited = vectors, None
+            self._vectors, self._inherited = self._make_vectors(), None
+            release_freed_memory()
         return self._vectors
+
+    def _make_vectors(self) -> NDArray[np.int8]:
+        self.vocabulary.embed_new_words()
+        if self._inherited:
+            old_vectors, old_rows = self._inherited
+            vectors, missing = old_vectors[old_rows], np.flatnonzero(old_rows < 0)
+        else:
+            vectors, missing = np.empty((self.size, DIMENSIONS), np.int8), np.arange(self.size)
+        directions, weights = self.vocabulary.directions, self.vocabulary.weights
+        for rows in _batches_of_equal_length(missing, self.lengths):
+            words = self.words[self.starts[rows, None] + np.arange(self.lengths[rows[0]])]
+            sums = (weights[words][:, None, :] @ directions[words].astype(np.float32))[:, 0]
+            units = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1)
+            vectors[rows] = np.rint(units * _VECTOR_LENGTH).clip(-127, 127)
+        return vectors
 
     def cosines(self, unit_vector: Floats) -> Floats:
         vectors, scaled = self.embed(), unit_vector / _VECTOR_LENGTH
-        batches = (vectors[start : start + _BATCH] for start in range(0, self.size, _BATCH))
-        return np.concatenate([batch.astype(np.float32) @ scaled for batch in batches])
+        cosines, floats = np.empty(self.size, np.float32), np.empty((_IN_CACHE, DIMENSIONS), np.float32)
+        for start in range(0, self.size, _IN_CACHE):
+            batch = floats[: self.size - start]
+            batch[:] = vectors[start : start + _IN_CACHE]
+            np.dot(batch, scaled, out=cosines[start : start + _IN_CACHE])
+        return cosines

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from hookd.disk import stamp
+from hookd.heap import release_freed_memory
 from hookd.search.words import search_term, split_words
 
 if TYPE_CHECKING:
@@ -95,4 +96,5 @@ class Index:
             from hookd.search.corpus import Corpus
 
             self._corpus = Corpus(self._memories, self._corpus)
+            release_freed_memory()
         return self._corpus

@@ -27,7 +27,7 @@ def nearest_rows(corpus: Corpus, terms: Ints, limit: int) -> list[int]:
 
 
 def overlapping_rows(corpus: Corpus) -> Iterator[tuple[int, int]]:
-    seen = set()
+    seen: set[int] = set()
     for row in range(corpus.size):
         own = corpus.terms_of(row)
         terms = np.fromiter(own, np.intp)
@@ -35,8 +35,8 @@ def overlapping_rows(corpus: Corpus) -> Iterator[tuple[int, int]]:
         rarest = terms[corpus.frequencies(terms).argsort()[:_RAREST_TERMS]]
         for other in nearest_rows(corpus, rarest, _PARTNERS + 1):
             pair = min(row, other), max(row, other)
-            if other != row and pair not in seen:
+            if other != row and (key := pair[0] * corpus.size + pair[1]) not in seen:
                 theirs = corpus.terms_of(other)
                 if len(own & theirs) >= _LEAST_SHARED * min(len(own), len(theirs)):
-                    seen.add(pair)
+                    seen.add(key)
                     yield pair

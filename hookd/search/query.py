@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hookd.search.corpus import Corpus
-from hookd.search.vectors import Floats, embed_word
+from hookd.search.vectors import Floats, embed_words
 from hookd.search.words import search_term, split_words
 
 # People say what they want before or after what they paste.
@@ -33,7 +33,7 @@ def clip(text: str) -> str:
 def find_period(text: str) -> Period | None:
     """The month that a text asks about, as in "what did we decide in March"."""
     lowered = text.lower()
-    found = _PERIOD.search(lowered) if any(month in lowered for month in _MONTHS) else None
+    found = _PERIOD.search(lowered) if any(map(lowered.__contains__, _MONTHS)) else None
     return Period(_MONTHS.index(found[1]) + 1, int(found[2]) if found[2] else None) if found else None
 
 
@@ -57,11 +57,10 @@ class Query:
         self.spelled_terms = set(terms)
         self.terms = corpus.term_numbers(terms)
         vocabulary = corpus.vocabulary
-        numbers = np.array([vocabulary.words.get(word, 0) for word in words])
-        directions, weights = vocabulary.directions[numbers], vocabulary.weights[numbers]
-        for place, word in enumerate(words):
-            if word not in vocabulary.words:
-                directions[place], weights[place] = embed_word(word)
+        numbers = [vocabulary.words.get(word, 0) for word in words]
+        directions, weights = vocabulary.directions.take(numbers, axis=0), vocabulary.weights.take(numbers)
+        if unknown := [place for place, number in enumerate(numbers) if not number]:
+            directions[unknown], weights[unknown] = embed_words([words[place] for place in unknown])
         self.directions: Floats = directions * np.float32(1 / 127)
         self.substance = float(weights @ weights) ** 0.5  # how much the words say, whatever the store holds
         rarities = corpus.rarities(self.terms)

@@ -5,7 +5,6 @@ the best match, so a store with nothing relevant scores low throughout.
 """
 
 import time
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,9 +29,6 @@ _UNSAID = 10.0  # counts as one more unmatched word, so that one matching word i
 _LONG_QUERY = 80.0  # about six words. A longer prompt has several topics, and no memory covers them all
 _ENOUGH_SUBSTANCE = 12.0  # a query that says less than about one topical word is discounted
 
-# The evidence needed for a score of 0.3. The best chance match grows with the number of different words in the store,
-# about as its fourth root. The upper limit lets a plain match through in a store of any size.
-_CHANCE, _LEAST_NEEDED, _MOST_NEEDED = 0.1, 0.35, 0.8
 _LEAST_EVIDENCE = 0.02
 
 _RECENCY, _HALF_LIFE_DAYS, _RELEVANCE = 0.04, 90, 0.04
@@ -55,24 +51,23 @@ def rank(query: Query, corpus: Corpus, meaning: Floats, limit: int, min_score: f
     dated = corpus.created_in(*query.period) if query.period else None
     if dated is not None:
         rough += _PERIOD * dated
+    rough /= corpus.needed
     count = max(_SHORTLIST, limit)
     rows = rough.argpartition(-count)[-count:] if corpus.size > count else np.arange(corpus.size)
 
-    matches = _word_matches(query, corpus, rows, which, holders)
-    parts = {"meaning": np.maximum(meaning[rows], 0), "words": _WORDS * (shares @ matches)}
-    parts["keywords"] = _KEYWORDS * keywords[rows]
+    words = _WORDS * (shares @ _word_matches(query, corpus, rows, which, holders))
+    parts = {"meaning": np.maximum(meaning[rows], 0), "words": words, "keywords": _KEYWORDS * keywords[rows]}
     if dated is not None:
-        parts["date"] = _PERIOD * dated[rows] * np.minimum(1, 4 * parts["words"])  # a date alone is no match
-    evidence = np.add.reduce(list(parts.values()))
-    order = (-evidence).argsort(kind="stable")
-    needed = min(max(_LEAST_NEEDED, _CHANCE * corpus.distinct_terms**0.25), _MOST_NEEDED)
-    needed /= min(1, query.substance / _ENOUGH_SUBSTANCE)
-
-    # What is left to add is slight, so only memories near the top and near `min_score` need it.
-    at_best = _score((evidence + _TAGS * (parts["keywords"] > 0)) / needed)
-    hopeful = order[((at_best >= min_score) & (evidence > _LEAST_EVIDENCE))[order]][: limit + _OVERTAKERS]
-    scored = _finish(query, corpus, rows[hopeful], {name: part[hopeful] for name, part in parts.items()}, needed)
-    return sorted((item for item in scored if item[1] >= min_score), key=lambda item: -item[1])[:limit]
+        parts["date"] = _PERIOD * dated[rows] * np.minimum(1, 4 * words)  # a date alone is no match
+    table = np.array(list(parts.values()))
+    needed = corpus.needed[rows] / min(1, query.substance / _ENOUGH_SUBSTANCE)
+    # What is left to add is slight, so only memories near the top need it.
+    top = (-table.sum(axis=0) / needed).argsort(kind="stable")[: limit + _OVERTAKERS]
+    scored, now = [], time.time()
+    for row, need, values in zip(rows[top].tolist(), needed[top].tolist(), table.T[top].tolist(), strict=True):
+        if (total := sum(values)) > _LEAST_EVIDENCE and _score((total + _TAGS) / need) >= min_score:
+            scored.append(_finish(query, corpus.memories[row], dict(zip(parts, values, strict=True)), need, now))
+    return sorted([item for item in scored if item[1] >= min_score], key=lambda item: -item[1])[:limit]
 
 
 def _word_matches(query: Query, corpus: Corpus, rows: Ints, which: Ints, holders: Ints) -> Floats:
@@ -88,25 +83,21 @@ def _word_matches(query: Query, corpus: Corpus, rows: Ints, which: Ints, holders
     return matches[:, :-1]
 
 
-def _score(evidence: "Floats | float") -> "Floats | float":
+def _score(evidence: float) -> float:
     """Map evidence, as a multiple of what the threshold needs, to 0..1: a half is 0.12, one 0.3, two 0.64."""
-    return 1 - 0.7 ** (evidence**1.5)
+    return float(1 - 0.7 ** (evidence**1.5))
 
 
-def _finish(query: Query, corpus: Corpus, rows: Ints, parts: dict[str, Floats], needed: float) -> Iterator[Scored]:
-    now = time.time()
-    for row, *values in zip(rows.tolist(), *(part.tolist() for part in parts.values()), strict=True):
-        memory = corpus.memories[row]
-        evidence = dict(zip(parts, values, strict=True))
-        evidence["tags"] = _TAGS * _tag_overlap(memory, query) if memory.tags and evidence["keywords"] else 0.0
-        total = sum(evidence.values())
-        match = float(_score(total / needed))
-        scale = match * (1 - _RECENCY - _RELEVANCE) / total
-        shown = {name: value * scale for name, value in evidence.items()}
-        age_in_days = max(now - memory.updated.timestamp(), 0) / 86400
-        shown["recency"] = match * _RECENCY * 0.5 ** (age_in_days / _HALF_LIFE_DAYS)
-        shown["relevance"] = match * _RELEVANCE * min(max(memory.relevance, 0), 1)
-        yield memory, sum(shown.values()), shown
+def _finish(query: Query, memory: "Memory", evidence: dict[str, float], needed: float, now: float) -> Scored:
+    evidence["tags"] = _TAGS * _tag_overlap(memory, query) if memory.tags and evidence["keywords"] else 0.0
+    total = sum(evidence.values())
+    match = _score(total / needed)
+    scale = match * (1 - _RECENCY - _RELEVANCE) / total
+    shown = {name: value * scale for name, value in evidence.items()}
+    age_in_days = max(now - memory.updated.timestamp(), 0) / 86400
+    shown["recency"] = match * _RECENCY * 0.5 ** (age_in_days / _HALF_LIFE_DAYS)
+    shown["relevance"] = match * _RELEVANCE * min(max(memory.relevance, 0), 1)
+    return memory, sum(shown.values()), shown
 
 
 def _tag_overlap(memory: "Memory", query: Query) -> float:

@@ -28,15 +28,26 @@ _RIVALS = {
         "camelcase snake_case kebab-case pascalcase": "",
         "british american": "",
         "enabled disabled": "",
+        "master main trunk": "",
     }.items()
 }
+
+_NUMBERED = frozenset(map(stem, ("port", "version")))  # "on port 80" gives a value, and "on shard 2" names a place
+# A thing has one of each of these, so a second name for it replaces the first.
+_ONE_OF_A_KIND = frozenset(
+    map(
+        stem,
+        """address branch codename database domain endpoint folder formatter framework host language license linter live
+        manager name owner path prefix provider region runner timezone url version""".split(),  # noqa: SIM905
+    )
+)
 
 
 def compare_statements(old: str, new: str) -> Verdict:
     """Say whether `new` says the same as `old`, contradicts it, or is different.
 
-    Look-alikes that differ in a number, a name or a negation are never the same. A narrower rule is an exception to a
-    broad one, not a contradiction of it.
+    Look-alikes that differ in a number, a name or a negation are never the same, and another value for the same subject
+    is a contradiction. A narrower rule is an exception to a broad one, not a contradiction of it.
     """
     if old.split() == new.split():
         return "same"
@@ -126,7 +137,7 @@ def _rules_out(old: Claim, new: Claim) -> bool:
 
 
 def _replaces_value(old: Claim, new: Claim) -> bool:
-    """The same statement with another value, where the new one says that the old value is gone."""
+    """The same statement with another value, where there can be but one, or the new says that the old is gone."""
     before = [word.stem for word in old.words if not word.denied]
     after = [word.stem for word in new.words if not word.denied]
     if len(before) != len(after) or old.negations > len(old.words) - len(before):
@@ -141,12 +152,33 @@ def _replaces_value(old: Claim, new: Claim) -> bool:
         return value.chosen or value.scope or value.stated or _is_number(was) or _are_rivals(was, now)
     if old.negations or new.negations:
         return old.words[0].chosen and not old.words[0].denied and not new.words[0].denied and _are_rivals(was, now)
+    if old.limits == new.limits and "also" not in new.spellings and _is_sole_value(old, new, place):
+        return True
     if old.words[place].scope and not _is_number(was):
         return False  # "use X for A" and "now use X for B" both hold
     if _are_rivals(was, now):
         return old.words[place].chosen or place == len(before) - 1
     # A word before "now" names what is spoken of: "the staging port is now 80" says nothing of another port.
     return new.changed_from is not None and 0 < place >= new.changed_from and _is_value(old, place)
+
+
+def _is_sole_value(old: Claim, new: Claim, place: int) -> bool:
+    """Whether the word is what the statement says of its subject, as in "the port is 80" but not "bug 80 is fixed"."""
+    was, now = old.words[place], new.words[place]
+    if was._replace(stem=now.stem) != now or "too" in new.spellings:
+        return False
+    lead = old.words[place - 1] if place else None
+    if _is_number(was.stem) and _is_number(now.stem):
+        if not was.scope:
+            return was.stated or was.chosen
+        return lead is not None and place >= len(old.words) - 2 and (not lead.scope or lead.stem in _NUMBERED)
+    is_named = _is_name(was, old) and _is_name(now, new)
+    is_said_of_lead = lead is not None and lead.stem in _ONE_OF_A_KIND and (lead.stem == "live" or not was.scope)
+    return is_named and is_said_of_lead and place == len(old.words) - 1 and (was.stated or was.scope)
+
+
+def _is_name(word: Word, claim: Claim) -> bool:
+    return not word.stem.replace("-", "").isalpha() or word.stem in map(stem, claim.names)
 
 
 def _are_rivals(one: str, other: str) -> bool:

@@ -72,10 +72,12 @@ class _Model:
                     ranks[pair] = ids.get(pieces[pair] + pieces[pair + 1], never)
         return [ids[piece] for piece in pieces]
 
-    def vector(self, word: str) -> Floats:
-        rows = b"".join(os.pread(self._weights, _ROW_BYTES, self._start + id * _ROW_BYTES) for id in self.tokens(word))
-        summed: Floats = np.frombuffer(rows, "<f2").astype(np.float32).reshape(-1, DIMENSIONS).sum(axis=0)
-        return summed
+    def vectors(self, words: Sequence[str]) -> Floats:
+        tokens = [self.tokens(word) for word in words]
+        ids = itertools.chain.from_iterable(tokens)
+        rows = b"".join([os.pread(self._weights, _ROW_BYTES, self._start + id * _ROW_BYTES) for id in ids])
+        starts = list(itertools.accumulate(map(len, tokens[:-1]), initial=0))
+        return np.add.reduceat(np.frombuffer(rows, "<f2").astype(np.float32).reshape(-1, DIMENSIONS), starts)
 
 
 _model = functools.cache(_Model)
@@ -83,25 +85,19 @@ _model = functools.cache(_Model)
 
 def embed_words(words: Sequence[str]) -> tuple[NDArray[np.int8], Floats]:
     """Each word's direction, scaled to a length of 127, and its weight: how much it says about a text's topic."""
-    model = _model()
     vectors = np.empty((len(words), DIMENSIONS), np.float32)
-    for row, word in enumerate(words):
-        is_known = word.isascii() and sum(map(str.isdigit, word)) < 2
-        vectors[row] = model.vector(word) if is_known else _unrelated_vector(word)
+    is_known = [word.isascii() and (word.isalpha() or sum(map(str.isdigit, word)) < 2) for word in words]
+    for known, embed in ((True, _model().vectors), (False, _unrelated_vectors)):
+        if rows := [row for row in range(len(words)) if is_known[row] == known]:
+            vectors[rows] = embed([words[row] for row in rows])
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     weights = lengths * np.array([_DISCOUNTS.get(word, 1) for word in words], np.float32)
     return np.rint(vectors * (127 / lengths)[:, None]).astype(np.int8), weights
 
 
-@functools.lru_cache(maxsize=4096)
-def embed_word(word: str) -> tuple[NDArray[np.int8], np.float32]:
-    directions, weights = embed_words([word])
-    return directions[0], weights[0]
-
-
-def _unrelated_vector(word: str) -> Floats:
-    """A direction that only this word has. To the model all numbers look alike, as do all words of another script."""
-    seed = hashlib.shake_128(search_term(word).encode("utf-8", "replace")).digest(DIMENSIONS // 8)
-    signs = np.unpackbits(np.frombuffer(seed, np.uint8)).astype(np.float32) * 2 - 1
-    length = _TYPICAL_LENGTH * (_CHARACTER_WEIGHT if len(word) == 1 else 1)
-    return signs * np.float32(length / DIMENSIONS**0.5)
+def _unrelated_vectors(words: Sequence[str]) -> Floats:
+    """A direction that only one word has. To the model all numbers look alike, as do all words of another script."""
+    seeds = (hashlib.shake_128(search_term(word).encode("utf-8", "replace")).digest(DIMENSIONS // 8) for word in words)
+    bits = np.unpackbits(np.frombuffer(b"".join(seeds), np.uint8)).reshape(-1, DIMENSIONS)
+    lengths = [[_TYPICAL_LENGTH * (_CHARACTER_WEIGHT if len(word) == 1 else 1) / DIMENSIONS**0.5] for word in words]
+    return np.asarray((bits.astype(np.float32) * 2 - 1) * np.array(lengths, np.float32), np.float32)

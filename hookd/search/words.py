@@ -1,5 +1,6 @@
 """Cut text into the words that are searched: identifiers and paths in parts, scripts without spaces in pairs."""
 
+import functools
 import re
 import threading
 import unicodedata
@@ -51,6 +52,7 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
+@functools.lru_cache(maxsize=2048)
 def search_term(word: str) -> str:
     """What the forms of a word share. There is no stemmer for other alphabets, where the first letters must do."""
     return stem(word) if word.isascii() else word[:_FOREIGN_STEM]

@@ -4,16 +4,20 @@ import contextlib
 import os
 import stat
 import threading
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from hookd import __version__
-from hookd.disk import Stamp, read_text, stamp, write_atomically
+from hookd.disk import Stamp, read_text, stamp
 from hookd.errors import HookdError, Problem
+from hookd.heap import release_freed_memory
 from hookd.store import layout
+from hookd.store.cache import Cache, Reading
 from hookd.store.entries import as_memories, lines_of, split_entries
 from hookd.store.files import Files
 from hookd.store.layers import Layer, archived_from, read_layers
@@ -23,20 +27,7 @@ MAX_MEMORY_BYTES = 2**20  # for manual files too, which a cloned repository can 
 MAX_LIST_BYTES = 16 * 2**20
 
 _WORTH_CACHING = 50  # files parsed; fewer take less time than the cache does to write
-
-
-class Reading(msgspec.Struct, frozen=True, array_like=True):
-    """What one file held when it had this stamp."""
-
-    stamp: Stamp
-    layer: str
-    memories: list[Memory] = []
-    problems: list[Problem] = []
-
-
-class _Saved(msgspec.Struct):
-    made_for: str
-    readings: dict[str, Reading]
+_LARGE = 1000  # files
 
 
 class Contents(msgspec.Struct, frozen=True):
@@ -54,7 +45,7 @@ class Catalog:
         self._files = files
         self._root = files.root
         self._project_root = project_root
-        self._cache = files.root / layout.CACHE / "memories.msgpack"
+        self._cache = Cache(files.root)
         self._lock = threading.Lock()
         self._readings: dict[str, Reading] = {}
         self._manual: dict[str, Reading] = {}
@@ -66,7 +57,7 @@ class Catalog:
     def contents(self) -> Contents:
         """The same object until something changes. Costs a few stat calls, however many memories there are."""
         watched = self._watched
-        if watched and all(stamp(path) == seen for path, seen in watched.items()):
+        if watched and list(map(stamp, watched)) == list(watched.values()):
             return self._contents
         return self.rescan()
 
@@ -80,14 +71,16 @@ class Catalog:
             watched |= _stamps(self._root, listing)
             layers = read_layers(self._root, listing)
             watched |= _stamps(self._root, *(layer.path for layer in layers[0]))
-            readings = self._read_store(layers[0])
             manual = self._read_manual(watched)
-            if (readings, manual, layers) != (self._readings, self._manual, self._layers):
-                self._readings, self._manual, self._layers = readings, manual, layers
-                self._contents = _assemble([*readings.values(), *manual.values()], *layers)
+            changed = self._read_store(layers[0])
+            if changed or (manual, layers) != (self._manual, self._layers):
+                self._manual, self._layers = manual, layers
+                self._contents = _assemble([*self._readings.values(), *manual.values()], *layers)
             self._watched = watched
             if self._unsaved >= _WORTH_CACHING:
                 self._save()
+            if len(self._readings) >= _LARGE:
+                release_freed_memory()
             return self._contents
 
     def rebuild_cache(self) -> None:
@@ -96,6 +89,10 @@ class Catalog:
         with self._lock:
             if len(self._readings) >= _WORTH_CACHING:
                 self._save()
+
+    def _save(self) -> None:
+        self._unsaved = 0
+        self._cache.save(self._readings)
 
     def parse(self, path: str, content: str, layer: str, modified: datetime, warnings: list[Problem]) -> list[Memory]:
         """The memories in one of the store's files, or in an earlier version of it."""
@@ -116,31 +113,36 @@ class Catalog:
             return memories
         return [replace(m, is_global=is_global, status="archived" if archived else m.status) for m in memories]
 
-    def _read_store(self, layers: list[Layer]) -> dict[str, Reading]:
+    def _read_store(self, layers: list[Layer]) -> bool:
+        """Bring the readings up to date, and say whether any changed. Most have not, and must cost little."""
         names = {layer.path: layer.name for layer in layers}
-        paths = [path for folder in (layout.MEMORY, layout.ARCHIVE) for path in self._markdown_in(folder)]
-        root = str(self._root)
-        stamps = {path: found for path in [*paths, *names] if (found := stamp(f"{root}/{path}"))}
-        known = self._readings
-
-        def is_known(path: str) -> bool:
-            return path in known and known[path].stamp == stamps[path] and known[path].layer == names.get(path, "")
-
-        stale = [path for path in stamps if not is_known(path)]
-        if len(stale) >= _WORTH_CACHING:
-            saved = self._load()
-            known = known | {path: saved[path] for path in stale if path in saved}
-            stale = [path for path in stale if not is_known(path)]
+        readings, root = self._readings, str(self._root)
+        gone, stale = set(readings), {}
+        for path in chain(self._markdown_in(layout.MEMORY), self._markdown_in(layout.ARCHIVE), names):
+            if found := stamp(f"{root}/{path}"):
+                gone.discard(path)
+                known = readings.get(path)
+                if not known or known.version != hash(found) or known.layer != names.get(path, ""):
+                    stale[path] = hash(found)
+        fresh = {}
+        for path, saved in self._cache.load() if len(stale) >= _WORTH_CACHING else ():
+            if path in stale and (saved.version, saved.layer) == (stale[path], names.get(path, "")):
+                fresh[path] = saved
+                del stale[path]
         self._unsaved += len(stale)
-        known = known | {path: self._read(self._root, path, stamps[path], names.get(path, "")) for path in stale}
-        return {path: known[path] for path in stamps}
+        for path, version in stale.items():
+            fresh[path] = self._read(self._root, path, version, names.get(path, ""))
+        changed = bool(gone) or any(readings.get(path) != reading for path, reading in fresh.items())
+        readings.update(fresh)
+        for path in gone:
+            del readings[path]
+        return changed
 
-    def _markdown_in(self, folder: str) -> list[str]:
-        try:
-            names = sorted(os.listdir(self._root / folder))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        return [path for name in names if layout.holds_memories(path := f"{folder}/{name}")]
+    def _markdown_in(self, folder: str) -> Iterator[str]:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(self._root / folder) as entries:
+            for entry in entries:
+                if layout.holds_memories(path := f"{folder}/{entry.name}"):
+                    yield path
 
     def _read_manual(self, watched: dict[str, Stamp]) -> dict[str, Reading]:
         root = self._project_root
@@ -151,11 +153,11 @@ class Catalog:
             path = layout.as_spelt(root, usual)
             watched |= _stamps(root, path)
             if found := watched[f"{root}/{path}"]:
-                known = self._manual.get(path)
-                readings[path] = known if known and known.stamp == found else self._read(root, path, found, "")
+                known, version = self._manual.get(path), hash(found)
+                readings[path] = known if known and known.version == version else self._read(root, path, version, "")
         return readings
 
-    def _read(self, root: Path, path: str, seen: Stamp, layer: str) -> Reading:
+    def _read(self, root: Path, path: str, seen: int, layer: str) -> Reading:
         file, is_manual = root / path, root is self._project_root
         warnings: list[Problem] = []
         try:
@@ -173,27 +175,14 @@ class Catalog:
                 memories = as_memories(split_entries(lines_of(content)), str(file), "manual", path, modified)
             else:
                 memories = self.parse(path, content, layer, modified, warnings)
-            return Reading(seen, layer, memories, warnings)
+            return Reading(seen, layer, tuple(memories), tuple(warnings))
         except HookdError as error:
-            return Reading(seen, layer, problems=[error.problem])
+            return Reading(seen, layer, problems=(error.problem,))
         except FileNotFoundError:
             return Reading(None, layer)
         except OSError as error:
             problem = Problem(f"the file cannot be read: {error.strerror}", "check its permissions", str(file))
-            return Reading(None, layer, problems=[problem])
-
-    def _load(self) -> dict[str, Reading]:
-        try:
-            saved = msgspec.msgpack.decode(self._cache.read_bytes(), type=_Saved)
-        except (OSError, ValueError, msgspec.MsgspecError):
-            return {}
-        return saved.readings if saved.made_for == f"{__version__} {self._root}" else {}
-
-    def _save(self) -> None:
-        self._unsaved = 0
-        with contextlib.suppress(OSError, UnicodeError, OverflowError):
-            self._cache.parent.mkdir(mode=0o700, exist_ok=True)
-            write_atomically(self._cache, msgspec.msgpack.encode(_Saved(f"{__version__} {self._root}", self._readings)))
+            return Reading(None, layer, problems=(problem,))
 
 
 def _stamps(root: Path, *paths: str) -> dict[str, Stamp]:
@@ -202,7 +191,8 @@ def _stamps(root: Path, *paths: str) -> dict[str, Stamp]:
 
 def _assemble(readings: list[Reading], layers: list[Layer], layer_problems: list[Problem]) -> Contents:
     memories = [memory for reading in readings for memory in reading.memories]
-    memories.sort(key=lambda memory: (memory.status == "archived", memory.kind, len(memory.path)))
+    if len({memory.id for memory in memories}) < len(memories):
+        memories.sort(key=lambda memory: (memory.status == "archived", memory.kind, len(memory.path), memory.path))
     by_id: dict[str, Memory] = {}
     repeats: dict[str, int] = {}
     for memory in memories:
@@ -210,13 +200,16 @@ def _assemble(readings: list[Reading], layers: list[Layer], layer_problems: list
             repeats[memory.id] = repeats.get(memory.id, 0) + 1
             memory = replace(memory, id=derived_id(memory.id, str(repeats[memory.id])))
         by_id[memory.id] = memory
-    ordered = sorted(by_id.values(), key=lambda memory: (memory.kind, memory.created, memory.path))
+    ordered = list(by_id.values())
+    for field in ("path", "created", "kind"):  # one sort by all three would make a tuple for each memory
+        ordered.sort(key=attrgetter(field))
     main = {layer.name for layer in layers if layer.is_main}
+    problems = (problem for reading in readings for problem in reading.problems)
     return Contents(
         current=[memory for memory in ordered if memory.status != "archived"],
         archived=[memory for memory in ordered if memory.status == "archived"],
         main=[memory for memory in ordered if memory.layer in main and memory.status != "archived"],
         by_id=by_id,
         layers=layers,
-        problems=[*layer_problems, *(problem for reading in readings for problem in reading.problems)],
+        problems=[*layer_problems, *sorted(problems, key=attrgetter("where"))],
     )

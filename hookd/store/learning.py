@@ -72,7 +72,8 @@ class Learner:
         said = as_time(draft.created or now())
         if twin and (not from_user or not self._is_ours(twin) or twin.kind != "file"):
             return Learned(twin, "known", self._supersede(opposed, twin) if from_user else [])
-        if not twin and any(old.kind == "file" and old.status == "active" and old.created > said for old in opposed):
+        rulings = (old for old in opposed if old.kind == "file" and old.status == "active" and not old.branch)
+        if not twin and any(old.created > said for old in rulings):
             return Learned(None, "known")  # an old session, read late, says what has been overruled since
         if twin:
             memory, action = self._reinforce(twin, draft)
@@ -101,7 +102,7 @@ class Learner:
         return self._change.update(twin.id, **fields), "reinforced"
 
     def _supersede(self, opposed: list[Memory], new: Memory) -> list[Memory]:
-        overruled = [old for old in opposed if old.id != new.id and (new.status == "active" or old.status != "active")]
+        overruled = [old for old in opposed if old.id != new.id and _outranks(new, old)]
         return [self._change.retire(old.id, "contradicted by a later statement", new.id) for old in overruled]
 
     def _opposed(self, verdicts: list[tuple[Memory, str]]) -> list[Memory]:
@@ -126,6 +127,11 @@ class Learner:
             return self._change.get(id)
         except UnknownMemory:
             return None
+
+
+def _outranks(new: Memory, old: Memory) -> bool:
+    """What holds on an unmerged branch leaves what holds elsewhere true."""
+    return (new.status == "active" or old.status != "active") and new.branch in ("", old.branch)
 
 
 def _words(text: str) -> set[str]:

@@ -3,17 +3,23 @@
 from datetime import UTC, datetime
 
 from hookd.search.statements import compare_statements
+from hookd.search.words import split_words
 from hookd.store import layout, ledgers
 from hookd.store.files import Files
 from hookd.store.records import Memory, Tombstone, fingerprint
 
 
 def merged_into(memory: Memory, known: list[Memory]) -> list[Memory]:
-    """The archived memories that say the same in other words. One that it contradicted is another statement."""
+    """The archived memories that say the same, or a part of it. One that it contradicted is another statement."""
     replaced = (old for old in known if old.status == "archived" and old.extra.get("replaced_by") == memory.id)
-    repeats = [old for old in replaced if old.id != memory.id and compare_statements(old.text, memory.text) == "same"]
+    repeats = [old for old in replaced if old.id != memory.id and _repeats(old.text, memory.text)]
     rest = [other for other in known if other is not memory and other not in repeats] if repeats else []
     return [*repeats, *(older for old in repeats for older in merged_into(old, rest))]
+
+
+def _repeats(old: str, kept: str) -> bool:
+    verdict = compare_statements(old, kept)
+    return verdict == "same" or (verdict == "different" and set(split_words(old)) <= set(split_words(kept)))
 
 
 def tombstones_for(wordings: list[Memory]) -> list[Tombstone]:

@@ -11,7 +11,7 @@ import msgspec
 TITLE_LENGTH = 60
 
 
-class Memory(msgspec.Struct, frozen=True, kw_only=True):
+class Memory(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     """One thing that is remembered: a file of its own, or an entry of a layer or of a manual file."""
 
     TYPES: ClassVar[tuple[str, ...]] = ("fact", "pattern", "decision", "correction", "preference")

@@ -179,3 +179,11 @@ def test_any_text_is_plain_text(texts, query):
         assert scores == sorted(scores, reverse=True)
         assert all(0 <= score <= 1 for score in scores)
     index.similar_pairs()
+
+
+def test_unrelated_memories_leave_a_match_in_meaning_above_the_threshold(tmp_path):
+    crowd = [f"Shard s{number} keeps its snapshots in bucket b{number}." for number in range(2000)]
+    index = index_of(tmp_path, memories(RULES + crowd))
+    assert above_threshold(index, "what type should a price or a discount amount have") == RULES[:1]
+    assert above_threshold(index, "which bucket has the snapshots of shard s77")[0] == crowd[77]
+    assert above_threshold(index, "buy a bucket and a spade for the beach holiday") == []

@@ -44,6 +44,15 @@ CONTRADICTS = pairs("""
     Always squash commits | Never squash commits
     Never push to main | Always push to main
     Use tabs for indentation | Use spaces for indentation
+    The API port is 8080 | The API port is 9090
+    The staging database runs on port 5432 | The staging database runs on port 5433
+    Keep lines under 80 characters | Keep lines under 120 characters
+    We use Python 3.11 | We use Python 3.12
+    The default branch is master | The default branch is main
+    Our database is Postgres | Our database is SQLite
+    Migrations live in db/migrations | Migrations live in sql/migrations
+    Always use npm | Switch to pnpm from npm
+    Always use moment | Replace moment with date-fns
     Indent with tabs | Indent with spaces, not tabs
     Use single quotes | Use double quotes, not single quotes
     Use black | Use ruff, not black or isort
@@ -62,7 +71,14 @@ CONTRADICTS = pairs("""
 """)
 
 DIFFERENT = pairs("""
-    The API port is 8080 | The API port is 9090
+    The API port is 8080 | The API port is also 9090
+    Bug 123 is fixed | Bug 124 is fixed
+    We support Python 3.11 | We support Python 3.12
+    Use Redis for shard 1 | Use Redis for shard 2
+    The flag is enabled for customer 12 | The flag is enabled for customer 13
+    Never use port 80 | Never use port 443
+    The database is slow | The database is Postgres
+    The API is RESTful | The API is JSON
     Worker 1 owns the mail queue | Worker 2 owns the mail queue
     Worker 1 is on port 80 | Worker 2 is now on port 80
     The staging port is 80 | The production port is now 80

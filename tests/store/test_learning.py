@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 from hookd import Draft
+from hookd.store.purging import merged_into
 from tests.support.stores import put, subjects, texts
 
 NPM, PNPM = "Always use npm", "Use pnpm, not npm"
@@ -77,3 +78,21 @@ def test_what_was_forgotten_returns_only_when_the_user_says_it_anew(memory):
     assert actions(memory, *comebacks) == ["forgotten"] * 3
     assert actions(memory, Draft(NPM, event_id="e3", created=later)) == ["added"]
     assert memory.tombstones() == []
+
+
+def test_another_value_for_the_same_subject_supersedes(memory):
+    said = ["The port is 5432", "The staging port is 6432", "The port is 5433"]
+    assert actions(memory, *map(Draft, said)) == ["added", "added", "superseded"]
+    assert sorted(texts(memory.list())) == sorted(said[1:])
+
+
+def test_a_value_on_an_unmerged_branch_leaves_the_usual_one(memory):
+    assert actions(memory, Draft("The port is 5432"), Draft("The port is 5433", branch="spike")) == ["added", "added"]
+
+
+def test_a_purge_takes_what_was_merged_into_a_memory_but_not_what_it_contradicted(memory):
+    memory.learn([Draft(NPM), Draft(PNPM)])
+    (kept,), part = memory.list(), memory.add("Use pnpm")
+    with memory.change("Merge") as change:
+        change.retire(part.id, f"is part of {kept.id}", kept.id)
+    assert texts(merged_into(kept, memory.list(archive=True))) == ["Use pnpm"]

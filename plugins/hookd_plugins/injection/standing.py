@@ -16,9 +16,9 @@ _MOST_WEIGHED = 500  # of each kind: far more than any host takes
 
 _RULE = re.compile(
     r"\b(?:always|never|must|mustn['’]t)\b|(?:^|[.;,:!] )(?:please |we )?(?:don['’]?t|do not|avoid|prefer|only use)\b"
-    r"|^(?:please )?use [^.]{1,60}? (?:not|instead of|rather than) ",
-    re.IGNORECASE,
+    r"|^(?:please )?use [^.]{1,60}? (?:not|instead of|rather than) "
 )
+_HINT = re.compile("always|never|must|don|do not|avoid|prefer|use ")  # far quicker, and in every rule
 
 
 class Standing(NamedTuple):
@@ -43,7 +43,8 @@ def standing_of(ctx: Context) -> Standing:
 def _is_rule(memory: Memory) -> bool:
     if memory.kind != "file" or memory.status != "active" or memory.origin in ("assistant", "agent"):
         return False
-    return memory.type in ("preference", "correction") or _RULE.search(memory.text[:500]) is not None
+    text = memory.text[:500].lower()
+    return memory.type in ("preference", "correction") or bool(_HINT.search(text) and _RULE.search(text))
 
 
 def _importance(memory: Memory) -> tuple[object, ...]:

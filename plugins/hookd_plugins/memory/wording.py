@@ -22,6 +22,8 @@ def one_line(memory: Memory, width: int = 300) -> str:
     text = " ".join(printable(memory.text[: width * 4]).split())
     marks = [
         memory.status if memory.status != "active" else "",
+        "conflict" if "conflict" in memory.tags else "",
+        f"from {memory.origin}" if memory.origin in ("teammate", "agent") else "",
         "global" if memory.is_global else "",
         f"layer {memory.layer}" if memory.layer else "",
         "manual" if memory.kind == "manual" else "",

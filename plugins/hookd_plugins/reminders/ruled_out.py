@@ -19,6 +19,8 @@ _CUE = re.compile(
     r"|prefer \S{1,40}(?: \S{1,40})? (?:over|to(?! use)))) +",
     re.IGNORECASE,
 )
+# Far quicker to look for, and in every cue.
+_HINT = re.compile("n[o'’]t |dont|doesnt|mustnt|shouldnt|never|avoid|stop|longer|instead|rather|ed from|prefer")
 _VERB = re.compile(
     r"(?:(?P<run>use|using|run|running|call|calling|execute|invoke|pass|with|via)"
     r"|(?P<edit>(?:hand-|manually )?(?:edit|editing|modify|modifying|change|changing|touch|touching|write to))"
@@ -47,7 +49,7 @@ _SAME_PROGRAM = {"pip": ("pip", "pip3", "python -m pip", "python3 -m pip")}
 def ruled_out(text: str) -> list[Ban]:
     text = text[:_LONGEST_TEXT]
     bans: list[Ban] = []
-    for cue in _CUE.finditer(text):
+    for cue in _CUE.finditer(text) if _HINT.search(text.lower()) else ():
         before = _SENTENCE_END.split(text[: cue.start()])[-1]
         rest = text[cue.end() :]
         conditional = bool(_CONDITION.search(before) or _CONDITION.search(_SENTENCE_END.split(rest)[0]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from hookd import Context, HookdError, Memories, Memory, Problem, ToolEvent, ToolPattern
@@ -12,22 +13,25 @@ ENFORCE = "enforce"  # the frontmatter key that holds a memory's deny rules
 _WORD = re.compile(r"\w+")
 _LONGEST_COMMAND = 20_000
 
+_pattern = lru_cache(maxsize=512)(ToolPattern)
+
 
 class Watch:
     def __init__(self, memories: list[Memory], previous: "Watch | None") -> None:
         self.source = memories
         self.problems: list[Problem] = []
         self._enforced: dict[ToolPattern, Memory] = {}
-        self._reminded: dict[str, dict[ToolPattern, Memory]] = {}  # by a word that a matching call must have
-        self._bans: dict[str, list[Ban]] = {}
+        self._reminded: dict[str, dict[str, Memory]] = {}  # by a word that a matching call must have
+        self._bans: dict[str, tuple[Ban, ...]] = {}
         known = previous._bans if previous else {}
         for memory in reversed(memories):
             if memory.status != "active" or memory.origin in ("assistant", "agent"):
                 continue
-            bans = self._bans[memory.text] = known[memory.text] if memory.text in known else ruled_out(memory.text)
+            text = memory.text
+            bans = self._bans[text] = known[text] if text in known else tuple(ruled_out(text))
             for ban in bans:
                 for word in _WORD.findall(ban.pattern.partition("(")[2])[:1]:
-                    self._reminded.setdefault(word, {})[ToolPattern(ban.pattern)] = memory
+                    self._reminded.setdefault(word, {})[ban.pattern] = memory
             # Only a rule that the user wrote blocks anything, so one that came by sync or import does not.
             if ENFORCE in memory.extra and memory.origin in ("user", "hand"):
                 self._enforce(memory)
@@ -39,7 +43,8 @@ class Watch:
         """Most calls have none of the words, and so are never parsed."""
         named = " ".join([*event.paths, event.cwd, str(event.tool_input.get("command", ""))[:_LONGEST_COMMAND]])
         words = [word for word in dict.fromkeys(_WORD.findall(named)) if word in self._reminded]
-        return _touched(dict(pair for word in words for pair in self._reminded[word].items()), event, ctx)
+        patterns = {_pattern(text): memory for word in words for text, memory in self._reminded[word].items()}
+        return _touched(patterns, event, ctx)
 
     def _enforce(self, memory: Memory) -> None:
         written = memory.extra[ENFORCE]

@@ -7,14 +7,17 @@ DIR holds retrieval.jsonl and project_retrieval.jsonl. `--home` names a HOOKD_HO
 
 import argparse
 import json
+import random
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from pydoc_data.topics import topics
 from statistics import mean, median
 
 from benchmarks.synthetic import sentences
@@ -28,11 +31,12 @@ TARGETS = {
 }
 
 
-def quality(path: Path, new_index: Callable[[], Index]) -> dict[str, float]:
+def quality(path: Path, new_index: Callable[[], Index], unrelated: Sequence[str] = ()) -> dict[str, float]:
     figures = defaultdict(list)
     for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         index = new_index()
         dated = [(row, datetime.fromisoformat(row["created"])) for row in case["memories"]]
+        dated += [({"id": "", "text": text}, dated[0][1]) for text in unrelated]
         index.update([Memory(id=row["id"], text=row["text"], created=when, updated=when) for row, when in dated])
         for query in case["queries"]:
             matches, wanted = index.search(query["text"], 10, 0), set(query["relevant"])
@@ -43,6 +47,12 @@ def quality(path: Path, new_index: Callable[[], Index]) -> dict[str, float]:
             else:
                 figures["quiet"].append(not injected)
     return {name: mean(values) for name, values in figures.items()}
+
+
+def manual_sentences(count: int) -> list[str]:
+    every = re.split(r"(?<=[.!?]) (?=[A-Z])", " ".join(" ".join(topics.values()).split()))
+    prose = {text for text in every if 50 < len(text) < 220 and not re.search(r">>>|---|===|\*\*\*|\|", text)}
+    return random.Random(1).sample(sorted(prose), count)
 
 
 def cpu_ms(action: Callable[..., object], *arguments: object) -> float:
@@ -95,6 +105,10 @@ def main() -> None:
             for measure, value in quality(options.data / f"{name}.jsonl", new_index).items():
                 target = f" (target {targets[measure]:.2f})" if measure in targets else ""
                 print(f"{name} {measure}: {value:.3f}{target}")
+        if options.data:
+            figures = quality(options.data / "project_retrieval.jsonl", new_index, manual_sentences(1000))
+            for measure, value in figures.items():
+                print(f"project_retrieval among 1,000 sentences of Python's manual, {measure}: {value:.3f}")
 
 
 if __name__ == "__main__":

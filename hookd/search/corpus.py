@@ -25,7 +25,7 @@ _VECTOR_LENGTH = 400  # of a memory's vector, so that its components just fit in
 # The evidence that a memory needs for a score of 0.3. The more memories are like it, the likelier that one of them
 # matches by chance, so the need grows with its crowd: how many memories have a typical word of it. Unrelated memories
 # thus leave it alone. The upper limit lets a plain match through in a store of any size.
-_NEEDED, _MOST_NEEDED, _CROWD, _CROWDING = 0.5, 0.9, 4.5, 0.2
+_NEEDED, _MOST_NEEDED, _CROWD, _CROWDING = 0.5, 0.9, 5.0, 0.2
 _FEW_TERMS, _LEAST_SHARE = 625, 0.7  # a store of fewer different words has fewer chance matches, and needs less
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hookd import Memories, Memory, Tombstone
 from hookd_plugins.sync.branch import Branch, forgetting_of
 from hookd_plugins.sync.record import Base
+from hookd_plugins.sync.shared import CONFLICT_KEY
 
 
 class Forgetting(NamedTuple):
@@ -34,11 +35,15 @@ def merge_forgetting(ours: Mapping[str, Memory], stones: list[Tombstone], branch
             unshared = (id for id in our_texts.get(stone.fingerprint, ()) if id not in branch.memories)
             forgotten |= {Tombstone(stone.fingerprint, id, stone.time) for id in unshared}
 
+    # A conflict that this store has not seen made a second memory of the one that it forgot.
+    unseen = (memory for id, memory in branch.memories.items() if id not in base.memories)
+    copies = {memory.extra.get(CONFLICT_KEY): [memory.id] for memory in unseen}
+
     # A hash of a short text can be guessed. So only what the branch holds gets a tombstone, with that text's hash.
     for stone in stones:
         if forgetting_of(stone) not in published:
             same_text = [] if stone.fingerprint in our_texts else their_texts.get(stone.fingerprint, [])
-            for id in (stone.id, *same_text):
+            for id in (stone.id, *same_text, *copies.get(stone.id, [])):
                 if id in branch.memories and id not in ours:
                     forgotten.add(Tombstone(Memories.fingerprint(branch.memories[id].text), id, stone.time))
 

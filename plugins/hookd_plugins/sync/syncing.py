@@ -12,6 +12,7 @@ from hookd import Context, HookdError, Memories, Memory, Problem, locked
 from hookd_plugins.sync import branch as layout
 from hookd_plugins.sync.branch import Branch, forgetting_of, read_branch
 from hookd_plugins.sync.clone import Access, Clone, discard
+from hookd_plugins.sync.default_branch import offer_default_branch
 from hookd_plugins.sync.merging import Merge
 from hookd_plugins.sync.personal import PREFIX, PersonalFiles, known_file
 from hookd_plugins.sync.receiving import TEAMMATE, Receiver
@@ -30,6 +31,7 @@ class Outcome(msgspec.Struct):
     sent: Counter[str] = msgspec.field(default_factory=Counter)
     conflicts: list[tuple[str, str]] = []
     skipped: list[Problem] = []
+    began_branch: bool = False
 
 
 @contextlib.contextmanager
@@ -72,6 +74,8 @@ def sync(ctx: Context, record: Record, target: Target, access: Access) -> Outcom
             clone.discard()
             record.erased = not is_done
     record.failure = ""
+    if outcome.began_branch:
+        offer_default_branch(ctx, target, access)
     return outcome
 
 
@@ -86,8 +90,8 @@ def _attempt(ctx: Context, record: Record, clone: Clone, target: Target, outcome
 
     with ctx.memory.change("Sync") as change:
         held = ctx.memory.list(include_global=False, archive=True)
-        root = f"{ctx.files.root}/"
-        is_whole = all(problem.warning or not problem.where.startswith(root) for problem in ctx.memory.problems())
+        unparsed = _unparsed_files(ctx)
+        is_whole = not unparsed
         merge = Merge(held, ctx.memory.tombstones(), is_whole, branch, base, target)
         receiver = Receiver(change, merge, target)
         receiver.receive()
@@ -104,18 +108,23 @@ def _attempt(ctx: Context, record: Record, clone: Clone, target: Target, outcome
     outcome.received += receiver.counts + Counter(files=personal.receive())
     outcome.conflicts += merge.conflicts
     files = personal.outgoing()
-    outcome.skipped = [*branch.skipped, *personal.skipped]
+    outcome.skipped = [*unparsed, *branch.skipped, *personal.skipped]
     changes, sent = _outgoing(merge, branch)
     changes |= {f"{PREFIX}/{path}": content for path, content in files.items()}
     if changes and not clone.push(changes):
         return False
     if not (changes or outcome.skipped or outcome.received) and state == _state_of(ctx, clone, target):
         record.settled = state
-    outcome.sent = sent + Counter(files=len(files))
+    outcome.sent, outcome.began_branch = sent + Counter(files=len(files)), branch.is_new
     base.memories |= _known(merge.merged, receiver.origins)
     base.forgettings = set(map(forgetting_of, merge.forgetting.forgotten))
     base.files |= {path: known_file(path, content) for path, content in files.items()}
     return True
+
+
+def _unparsed_files(ctx: Context) -> list[Problem]:
+    root = f"{ctx.files.root}/"
+    return [problem for problem in ctx.memory.problems() if not problem.warning and problem.where.startswith(root)]
 
 
 def _state_of(ctx: Context, clone: Clone, target: Target) -> str:

@@ -1,6 +1,5 @@
 """Where a store syncs to, and what may go there."""
 
-import contextlib
 import os
 import re
 from fnmatch import fnmatchcase
@@ -31,11 +30,13 @@ def find_target(ctx: Context, record: Record, url: str = "", branch: str = "") -
     if url:
         url = _resolved(ctx, url, Path.cwd(), "--remote")
     elif record.url:
-        url, branch = record.url, branch or record.branch
+        url = record.url
     elif source := _set_for_this_store(ctx, "remote"):
         url = _resolved(ctx, settings.remote, ctx.project.root, f"{source}: sync.remote")
     else:
         return None
+    if url == record.url:  # also when it is given again: the usual branch may be another project's
+        branch = branch or record.branch
     branch = branch or (settings.branch if _set_for_this_store(ctx, "branch") else "")
     if branch and not (len(branch) <= 200 and _BRANCH.fullmatch(branch)):
         raise HookdError(f"{branch[:60]!r} is not a name for a branch", "use letters, digits, dots, dashes and slashes")
@@ -45,6 +46,17 @@ def find_target(ctx: Context, record: Record, url: str = "", branch: str = "") -
         raise HookdError(cause, f"if {url} is, add it to sync.ownRemotes; a team's belongs in the project's settings")
     usual = GLOBAL_BRANCH if ctx.project.is_user else PROJECT_BRANCH
     return Target(url, branch or usual, is_own, frozenset(users.personal if is_own else ()))
+
+
+def project_remotes(ctx: Context) -> dict[str, str]:
+    """The addresses of the code repository's remotes, by name."""
+    root = ctx.project.root
+    try:
+        listed = ctx.files.git("config", "--null", "--get-regexp", r"^remote\..*\.url$", cwd=root)
+    except (HookdError, OSError):  # no repository, or no remote
+        return {}
+    settings = (entry.partition("\n") for entry in listed.split("\0") if entry)
+    return {key.removeprefix("remote.").removesuffix(".url"): _absolute(url, root) for key, _, url in settings}
 
 
 def _set_for_this_store(ctx: Context, key: str) -> str | None:
@@ -63,14 +75,14 @@ def _is_match(url: str, pattern: str) -> bool:
 def _resolved(ctx: Context, given: str, folder: Path, where: str) -> str:
     url = given.strip()
     if re.fullmatch(r"\w[\w.-]*", url):  # perhaps the name of one of the project's remotes, such as origin
-        with contextlib.suppress(HookdError, OSError):
-            url = ctx.files.git("config", "--get", f"remote.{url}.url", cwd=ctx.project.root).strip()
-            folder = ctx.project.root
+        url = project_remotes(ctx).get(url, url)
     if not url or url.startswith(("-", "ext::", "fd::")) or not url.isprintable() or len(url) > 2000:
         raise HookdError("this is not the address of a git repository", "give its URL or its path", where)
-    if not _NOT_A_PATH.match(url):
-        return os.path.realpath(folder / os.path.expanduser(url))
-    if _PASSWORD.search(url) or redact(url) != url:
+    if _NOT_A_PATH.match(url) and (_PASSWORD.search(url) or redact(url) != url):
         fix = "take it out, and let a git credential helper or an SSH key supply it"
         raise HookdError("the URL holds a password or a token, which hookd would have to store", fix, where)
-    return url
+    return _absolute(url, folder)
+
+
+def _absolute(url: str, folder: Path) -> str:
+    return url if _NOT_A_PATH.match(url) else os.path.realpath(folder / os.path.expanduser(url))

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from hookd import Draft
 from tests.support.machines import BRANCH, all_objects, git
 from tests.support.stores import places_holding
@@ -205,3 +207,29 @@ def test_a_purge_reaches_the_clone_and_says_what_it_cannot_reach(team, one, two)
         one.sync()
     two.sync()
     assert two.texts() == []
+
+
+@pytest.mark.parametrize("has_seen_it", [False, True])
+def test_forgetting_takes_both_versions_of_a_conflict_only_if_it_was_unseen(team, one, two, has_seen_it):
+    id = one.add("The API is on port 8080.")
+    team.settle()
+    for machine, port in ((one, 9090), (two, 7070)):
+        machine.memory.update(id, text=f"The API is on port {port}.")
+        machine.sync()
+    if has_seen_it:
+        one.sync()
+
+    one.memory.forget(id)
+    team.settle()
+
+    assert one.texts() == two.texts() == ["The API is on port 7070."] * has_seen_it
+
+
+def test_a_file_of_the_store_that_does_not_parse_is_named_at_every_sync(team, one):
+    path = Path(one.memory.get(one.add("Builds use make.")).path)
+    one.sync()
+
+    path.write_text("---\ntags: [[{\n---\nBuilds use ninja.\n")
+
+    for _ in range(2):
+        assert [path.name in skipped["path"] for skipped in one.sync()["skipped"]] == [True]

@@ -195,3 +195,36 @@ def test_the_manuals_examples_work(live, one):
     for settings in re.findall(r"^```json\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         one.configure(json.loads(settings))
         assert one.run("config", "check").exit_code == 0
+
+
+def test_a_remote_that_is_given_again_keeps_its_branch(team, one):
+    one.add("Builds use make.")
+    one.sync("--branch", "shop")
+
+    assert one.sync()["branch"] == "shop"
+    assert git(team.remote, "for-each-ref", "--format=%(refname:short)") == "shop"
+
+
+@pytest.mark.parametrize("scheme", ["", "file://"])
+def test_a_plain_clone_of_a_repository_made_for_memories_shows_them(team, one, scheme):
+    id = one.add("Builds use make.")
+    mode = (team.remote / "HEAD").stat().st_mode
+
+    assert one.run("memory", "sync", "--remote", f"{scheme}{team.remote}").exit_code == 0
+    one.sync("--branch", "second")
+
+    git(team.scratch, "clone", "--quiet", team.remote, "copy")
+    assert "Builds use make." in (team.scratch / f"copy/memory/{id}.md").read_text()
+    assert git(team.remote, "symbolic-ref", "--short", "HEAD") == BRANCH
+    assert (team.remote / "HEAD").stat().st_mode == mode
+
+
+def test_a_repository_that_waits_for_the_projects_code_keeps_its_default_branch(team, one):
+    git(one.project, "init", "--quiet")
+    git(one.project, "remote", "add", "origin", "../../team.git")
+    head = git(team.remote, "symbolic-ref", "HEAD")
+    one.add("Builds use make.")
+
+    assert one.run("memory", "sync", "--remote", "origin", "--json").json["remote"] == str(team.remote)
+
+    assert git(team.remote, "symbolic-ref", "HEAD") == head

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from hookd import Context, Draft, HookdError, Memories, Memory, strip_injected
 
@@ -13,6 +13,8 @@ Json = dict[str, Any]
 MAX_TEXT = 4_000
 MAX_PAGE = 30_000
 MAX_ROWS = 100
+MAX_MATCHES = 25
+_USUAL_MATCHES = 5
 _USER_ONLY_TYPES = ("preference", "correction")
 _SOURCES = {
     "user": "the user",
@@ -22,6 +24,15 @@ _SOURCES = {
     "teammate": "a teammate",
     "import": "an import",
 }
+
+
+def _plain(default: str) -> BeforeValidator:
+    """Models send null or "" for what they mean to leave out, and vary the letter case."""
+    return BeforeValidator(lambda value: (value.strip().lower() if isinstance(value, str) else value) or default)
+
+
+def _tags(value: Any) -> Any:
+    return [tag.strip() for tag in value.split(",") if tag.strip()] if isinstance(value, str) else value or ()
 
 
 class Tools:
@@ -40,7 +51,9 @@ class Tools:
     def memory_search(
         self,
         query: Annotated[str, Field(description="A question or a few keywords.", max_length=MAX_TEXT)],
-        limit: Annotated[int, Field(ge=1, le=25)] = 5,
+        limit: Annotated[
+            int, Field(ge=1), BeforeValidator(lambda value: _USUAL_MATCHES if value is None else value)
+        ] = _USUAL_MATCHES,
     ) -> list[Json]:
         """Search what is remembered about this project: decisions, facts, conventions and the user's rules.
 
@@ -52,13 +65,16 @@ class Tools:
             raise HookdError("the query is empty", "say what you are looking for")
         # An agent that asks can judge a weak match, which would not be worth injecting unasked.
         least = self._ctx.settings.memory.relevance_threshold / 2
-        return [_shown(hit.memory) | {"score": round(hit.score, 2)} for hit in memories.search(query, limit, least)]
+        hits = memories.search(query, min(limit, MAX_MATCHES), least)
+        return [_shown(hit.memory) | {"score": round(hit.score, 2)} for hit in hits]
 
     def memory_add(
         self,
         text: Annotated[str, Field(description="One statement that makes sense by itself.", max_length=MAX_TEXT)],
-        type: Literal["fact", "pattern", "decision", "correction", "preference"] = "fact",
-        tags: Annotated[tuple[Annotated[str, Field(max_length=50)], ...], Field(max_length=10)] = (),
+        type: Annotated[Literal["fact", "pattern", "decision", "correction", "preference"], _plain("fact")] = "fact",
+        tags: Annotated[
+            tuple[Annotated[str, Field(max_length=50)], ...], Field(max_length=10), BeforeValidator(_tags)
+        ] = (),
     ) -> Json:
         """Save something lasting about this project for later sessions. Not for secrets or passing task state.
 
@@ -94,23 +110,28 @@ class Tools:
     def journal_read(
         self,
         date: Annotated[
-            str, Field(description="YYYY-MM-DD, today, yesterday or a weekday; empty for the latest.", max_length=40)
+            str,
+            Field(description="YYYY-MM-DD, today, yesterday or a weekday; empty for the latest.", max_length=40),
+            _plain(""),
         ] = "",
     ) -> str:
         """Read one day of this project's journal: what each session was asked, what it changed and how it ended."""
         dates = self._ask("journal.dates")
-        page = self._ask("journal.read", date=date.strip() or next(iter(dates), "today")).strip()
+        page = self._ask("journal.read", date=date or next(iter(dates), "today")).strip()
         if len(page) > MAX_PAGE:
             page = f"(The day's first {len(page) - MAX_PAGE:,} characters are left out.)\n{page[-MAX_PAGE:]}"
-        others = f"Latest days with entries: {', '.join(dates[:14])}" if dates else "The journal is empty so far."
-        return f"{page or 'Nothing was written on that day.'}\n\n{others}"
+        if not dates:
+            return "The journal is empty so far."
+        return f"{page or 'Nothing was written on that day.'}\n\nLatest days with entries: {', '.join(dates[:14])}"
 
     def cost_report(
         self,
-        group: Literal["daily", "weekly", "monthly", "session", "project", "model"] = "daily",
-        since: Annotated[str, Field(description="The first day, as YYYY-MM-DD.")] = "",
-        until: Annotated[str, Field(description="The last day, as YYYY-MM-DD.")] = "",
-        this_project_only: bool = False,
+        group: Annotated[
+            Literal["daily", "weekly", "monthly", "session", "project", "model"], _plain("daily")
+        ] = "daily",
+        since: Annotated[str, Field(description="The first day, as YYYY-MM-DD."), _plain("")] = "",
+        until: Annotated[str, Field(description="The last day, as YYYY-MM-DD."), _plain("")] = "",
+        this_project_only: Annotated[bool, BeforeValidator(lambda value: value or False)] = False,
     ) -> Json:
         """Report the tokens and US dollars that the user's coding agents have spent."""
         project = self._ctx.project.key if this_project_only else None

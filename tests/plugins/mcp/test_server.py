@@ -158,3 +158,14 @@ def test_the_journal_and_costs_are_those_of_the_commands(hookd, call):
         assert report["totalCostUsd"] == hookd.run("cost", "--json").json["totalCostUsd"] > 0
     hookd.configure({"plugins": {"disabled": ["journal"]}})
     assert "switched off" in call("journal_read")
+
+
+def test_arguments_are_taken_as_models_tend_to_write_them(call):
+    saved = json.loads(call("memory_add", text=PORT, type="Decision", tags="db, staging"))
+    plain = json.loads(call("memory_add", text="Builds use make.", type=None, tags=None))
+
+    assert [(each["type"], each["tags"]) for each in (saved, plain)] == [("decision", ["db", "staging"]), ("fact", [])]
+    assert all(PORT in call("memory_search", query="staging", limit=limit) for limit in (None, 100))
+    assert call("journal_read", date=None) == "The journal is empty so far."
+    assert json.loads(call("cost_report", group="Model", since=None, until=None, this_project_only=None))["rows"] == []
+    assert call("memory_add", text=PORT, type="rumour").startswith("error")

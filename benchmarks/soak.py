@@ -152,7 +152,7 @@ def steady(live, agents, count):
     drain(live)
 
 
-def idle(live, seconds):
+def idle(live, seconds, when):
     daemon = psutil.Process(control.ping(live.home)["pid"])
 
     def cpu_seconds():
@@ -161,7 +161,7 @@ def idle(live, seconds):
     before = cpu_seconds()
     time.sleep(seconds)
     share = (cpu_seconds() - before) / seconds
-    print(f"idle for {seconds} s, with {PROJECTS} projects in use: {share:.3%} of a core (target: under 0.1%)")
+    print(f"idle, {when}: {share:.3%} of a core (target: under 0.1%)")
 
 
 def main():
@@ -178,8 +178,9 @@ def main():
         agents = [enumerate(sessions(live, agent)) for agent in range(AGENTS)]
         lost = with_kills(live, agents, 8000 if quick else 100_000)
         steady(live, agents, 4800 if quick else 32_000)
-        time.sleep(0 if quick else 130)  # for what the last events left to the next ticks
-        idle(live, 20 if quick else 120)
+        if not quick:
+            idle(live, 300, "the first five minutes, with a tick each minute for each project")
+            idle(live, 600, "the next ten")
     sys.exit(lost)
 
 

@@ -45,7 +45,7 @@ class Occasion(msgspec.Struct, frozen=True, kw_only=True):
 
     event: Event | None = None
     session: Session = Session()
-    settings: tuple[Project, Settings] | None = None  # read once for all, while the agent waits
+    settings: tuple[Project, Settings] | None = None  # read once for the event
     environment: Callable[[], Mapping[str, str] | None] = lambda: None
     recording: bool = True
     rewritten: bool = False

@@ -245,7 +245,10 @@ def register_queries() -> dict[str, Callable[..., Any]] | None:
 
 @hookspec
 def register_routes() -> list[BaseRoute] | None:
-    """Add Starlette routes to the local port. The token and the Host and Origin checks cover them."""
+    """Add Starlette routes to the local port. The token and the Host and Origin checks cover them.
+
+    An endpoint finds a `Context` in `request.state.ctx`.
+    """
 
 
 @hookspec

@@ -23,6 +23,7 @@ from hookd.runtime import Runtime
 
 RETRY_DELAYS = (0.2, 0.6, 2.0, 5.0)
 _BATCH = 100
+_PASSING_MS = 5
 _SUSPECT_AFTER = 7.0
 _STRIKES_FOR_A_HANG = 2
 
@@ -119,15 +120,16 @@ class BackgroundLane:
             return False
         names = [name for name in EVENT_TYPES if f"on_{name}" in hooks]
         batch = self._runtime.events.between(self.position, head, None if "on_event" in hooks else names, _BATCH)
+        blocked = {first.session for first in self._deliveries.first_in_line(key)} if batch else set()
         for logged in batch:
             if not self._is_able():
                 return False
             held = Held(key, logged.seq, logged.event.session_id)
             if self.source.project in ("", logged.project) and self._manifest.hooks_for("on", logged.event.name):
-                if logged.event.name != "tick" and self._deliveries.next_in_line(key, held.session):
+                if logged.event.name != "tick" and held.session in blocked:
                     self._deliveries.record(key, logged.seq, [], held)
-                else:
-                    self._deliver(logged, held)
+                elif (kept := self._deliver(logged, held, is_new=True)) and kept.status != "parked":
+                    blocked.add(held.session)
             self.position = max(self.position, logged.seq)
         if len(batch) < _BATCH:
             self.position = max(self.position, head)
@@ -142,28 +144,43 @@ class BackgroundLane:
                 self._deliveries.record(held.plugin, held.seq, [], None)
             held = self._deliveries.next_in_line(held.plugin, held.session)
 
-    def _deliver(self, logged: LoggedEvent, held: Held) -> None:
-        assert self._manifest
-        event, steps, outcome = logged.event, [], Outcome()
-        project = self._runtime.projects.find(event.cwd)
-        known = project if project.key == logged.project else self._runtime.projects.get(logged.project)
-        if known and not self._is_disabled(known):
-            environment = partial(self._environments, event)
-            session = Session(event.session_id)
-            occasion = Occasion(event=event, session=session, environment=environment, replaying=held.replay)
-            for hook in self._manifest.hooks_for("on", event.name):
-                outcome = self._call(hook, known, occasion, is_retry=held.attempts > 0)
-                said = "waits for the agent's environment" if outcome.needs_env else "done"
-                said = outcome.error.cause if outcome.error else said
-                steps.append(Step(self.source.name, "background", hook, said, outcome.ms, outcome.notes))
-                if outcome.error or outcome.needs_env:
-                    break
-        if event.name == "tick":
-            self._deliveries.record(held.plugin, held.seq, [], None)
-            return
-        self._deliveries.record(held.plugin, held.seq, steps, self._what_next(held, outcome))
-        if outcome.needs_env and self._environments(event) is not None:  # it came while the hook ran
+    def _deliver(self, logged: LoggedEvent, held: Held, is_new: bool = False) -> Held | None:
+        """Make one attempt, and return what is left to do about the event."""
+        steps, outcome = self._attempt(logged, held)
+        if logged.event.name == "tick":
+            return None
+        kept = self._what_next(held, outcome)
+        # Built-in hooks that see every event pass over most. Noting each would cost more than all their work.
+        passed_over = all(step.hook == "on_event" and not step.notes and step.ms < _PASSING_MS for step in steps)
+        if kept or self._isolated or not (is_new and passed_over):
+            self._deliveries.record(held.plugin, held.seq, steps, kept)
+        if outcome.needs_env and self._environments(logged.event) is not None:  # it came while the hook ran
             self._deliveries.release(held.session)
+        return kept
+
+    def _attempt(self, logged: LoggedEvent, held: Held) -> tuple[list[Step], Outcome]:
+        assert self._manifest
+        event, steps, outcome = logged.event, list[Step](), Outcome()
+        project = self._runtime.projects.find(event.cwd)
+        if not (known := project if project.key == logged.project else self._runtime.projects.get(logged.project)):
+            return steps, outcome  # it has been forgotten since
+        if self.source.name in (settings := self._runtime.settings_of(known)).plugins.disabled:
+            return steps, outcome
+        occasion = Occasion(
+            event=event,
+            session=Session(event.session_id),
+            settings=(known, settings),
+            environment=partial(self._environments, event),
+            replaying=held.replay,
+        )
+        for hook in self._manifest.hooks_for("on", event.name):
+            outcome = self._call(hook, known, occasion, is_retry=held.attempts > 0)
+            said = "waits for the agent's environment" if outcome.needs_env else "done"
+            said = outcome.error.cause if outcome.error else said
+            steps.append(Step(self.source.name, "background", hook, said, outcome.ms, outcome.notes))
+            if outcome.error or outcome.needs_env:
+                break
+        return steps, outcome
 
     def _what_next(self, held: Held, outcome: Outcome) -> Held | None:
         if outcome.needs_env:

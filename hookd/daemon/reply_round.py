@@ -93,12 +93,14 @@ class Round:
             for standing in [plugin.standing]
             if not standing.loaded or (standing.manifest and standing.manifest.hooks_for("reply", self._event_name))
         ]
+        if not wanted:
+            return []
         for plugin, standing in wanted:
             if not standing.off_in("reply"):
                 plugin.start()
         self._allow_time(2 * self._usual_timeout)
         calls, underway = [], []
-        encoded = encode_call(self._project, self._occasion) if wanted else b""
+        encoded = encode_call(self._project, self._occasion)
         for plugin, standing in wanted:
             off = standing.off_in("reply")
             ready = not off and plugin.wait_until_loaded(self._usual_timeout)

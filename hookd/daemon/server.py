@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hookd.daemon.requests import Answer, Request
@@ -15,7 +15,8 @@ from hookd.forwarder.wire import HEARTBEAT, MAX_PAYLOAD, SOCKET
 _HEARTBEAT_EVERY = 0.2
 _PATIENCE = 2.5  # heartbeats stop after this unless a hook was given longer, so a stuck request cannot hold an agent
 _PATIENCE_WHILE_STARTING = 8.0
-_SPARE_THREADS = 4
+_SPARE_THREADS = 20
+_LONGEST_QUEUE = 0.15
 _MAX_HEAD = 4 * 2**20
 
 
@@ -31,7 +32,7 @@ class Server:
         self._listener.listen(1024)
         self._handle: Callable[[Request], Answer] = lambda request: Answer()
         self._ready, self._busy = threading.Event(), threading.Event()
-        self._lock = threading.Lock()
+        self._lock, self._turn = threading.Lock(), threading.Lock()
         self._waiting: dict[socket.socket, float] = {}
         self._idle_threads = 0
         self.events_in_hand = 0
@@ -90,20 +91,46 @@ class Server:
             request = _read_request(connection)
         except (OSError, ValueError):
             return
-        request.allow_time = lambda seconds: self._allow_time(connection, seconds)
-        weight = request.kind != "control"
+        if request.kind == "control":
+            self._answer(connection, request)
+            return
         with self._lock:
-            self.events_in_hand += weight
+            self.events_in_hand += 1
         try:
-            self._ready.wait()
-            answer = self._handle(request)
-            self._stop_heartbeats(connection)
-            with contextlib.suppress(OSError):
-                connection.sendall(answer.body + answer.closing)
-            answer.afterwards()
+            with self._taking_turns() as give_way:
+
+                def allow_time(seconds: float) -> None:
+                    give_way()
+                    self._allow_time(connection, seconds)
+
+                request.allow_time = allow_time
+                self._answer(connection, request)
         finally:
             with self._lock:
-                self.events_in_hand -= weight
+                self.events_in_hand -= 1
+
+    @contextlib.contextmanager
+    def _taking_turns(self) -> Iterator[Callable[[], None]]:
+        """Take one event at a time, until it has to wait for something: threads that fight for the GIL cost 3x."""
+        self._ready.wait()
+        turns = [self._turn] if self._turn.acquire(timeout=_LONGEST_QUEUE) else []
+
+        def give_way() -> None:
+            if turns:
+                turns.pop().release()
+
+        try:
+            yield give_way
+        finally:
+            give_way()
+
+    def _answer(self, connection: socket.socket, request: Request) -> None:
+        self._ready.wait()
+        answer = self._handle(request)
+        self._stop_heartbeats(connection)
+        with contextlib.suppress(OSError):
+            connection.sendall(answer.body + answer.closing)
+        answer.afterwards()
 
     def _allow_time(self, connection: socket.socket, seconds: float) -> None:
         with self._lock:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from hookd.daemon.intake import Intake
 from hookd.daemon.spool import Spool
@@ -18,7 +19,8 @@ from hookd.runtime import Runtime
 
 _TICK = 60.0
 _PRUNE_EVERY = 60  # ticks
-_IN_USE_FOR = 2 * 3600
+_IN_USE_FOR = 5 * 60
+_QUIET_FOR, _QUIET_TICKS_EVERY = 2 * 3600, 10  # after that, a few more ticks let plugins close what was left open
 _OWED_A_TICK_FOR = 7 * 86400  # a project that was in use when the last daemon stopped
 _MAX_WATCHED = 16
 _GATHER = 0.05  # an editor's save is several events
@@ -45,7 +47,7 @@ class Upkeep:
     def busy(self) -> bool:
         return self._working or self._wake.is_set()
 
-    def note_settings_change(self) -> None:
+    def note_settings_change(self, _file: str = "") -> None:
         self._settings_changed = True
         self._wake.set()
 
@@ -84,7 +86,7 @@ class Upkeep:
         elif not self._watcher.covers(project.store / "memory"):
             self._note_store_change(project.key)
 
-    def _note_store_change(self, key: str) -> None:
+    def _note_store_change(self, key: str, _file: str = "") -> None:
         self._changed_stores.add(key)
         self._wake.set()
 
@@ -94,8 +96,11 @@ class Upkeep:
 
     def _watch(self) -> None:
         home, (user, *projects) = self._runtime.home, self._projects()
-        folders = {home: self.note_settings_change, home / "plugins": self.note_settings_change}
-        folders[home / "spool"] = self._wake.set
+        folders: dict[Path, Callable[[str], None]] = {
+            home: lambda file: None if file and not file.startswith("settings") else self.note_settings_change(),
+            home / "plugins": self.note_settings_change,
+            home / "spool": lambda _: self._wake.set(),
+        }
         for project in [user, *projects[-_MAX_WATCHED:]]:
             if project.store.is_dir():
                 (project.store / "memory").mkdir(mode=0o700, exist_ok=True)
@@ -143,10 +148,11 @@ class Upkeep:
         clear_suspicion(str(runtime.home))
         for key, last_use in runtime.events.last_use().items():
             idle = now - last_use
-            owed = key in self._in_use or idle < (_OWED_A_TICK_FOR if self._ticks == 1 else _IN_USE_FOR)
+            follow_up = self._ticks % _QUIET_TICKS_EVERY == 0 and (idle < _QUIET_FOR or key in self._in_use)
+            owed = idle < _IN_USE_FOR or follow_up or (self._ticks == 1 and idle < _OWED_A_TICK_FOR)
             if owed and (project := runtime.projects.get(key)):
                 runtime.emit(Tick(host="hookd", cwd=str(project.root)), project)
-            if idle > _IN_USE_FOR and key in self._in_use:
+            if follow_up and idle > _QUIET_FOR and key in self._in_use:
                 with self._lock:
                     del self._in_use[key]
                 runtime.release_store(key)

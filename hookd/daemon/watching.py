@@ -24,15 +24,15 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, folder: Path, changed: Callable[[], None]) -> None:
+    def __init__(self, folder: Path, changed: Callable[[str], None]) -> None:
         self._folder, self._changed = str(folder), changed
         self.folder_is_gone = False
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         self.folder_is_gone |= event.src_path == self._folder
         name = os.path.basename(os.fsdecode(event.dest_path or event.src_path))
-        if event.is_directory or not (name.startswith(".") or ".db" in name):
-            self._changed()
+        if event.is_directory or not name.startswith("."):
+            self._changed("" if event.is_directory else name)
 
 
 class Watcher:
@@ -41,8 +41,11 @@ class Watcher:
         self._observer.start()
         self._watches: dict[Path, tuple[int, _Handler, ObservedWatch]] = {}
 
-    def watch_only(self, folders: dict[Path, Callable[[], None]]) -> None:
-        """A folder that was deleted and made again goes silent, so it gets a new watch, which counts as a change."""
+    def watch_only(self, folders: dict[Path, Callable[[str], None]]) -> None:
+        """Each folder's function is called with the name of a file that changed, or with "" if any may have.
+
+        A folder that was deleted and made again goes silent, so it gets a new watch, which counts as a change.
+        """
         for folder, (inode, handler, watch) in list(self._watches.items()):
             if folder not in folders or handler.folder_is_gone or inode != _inode(folder):
                 del self._watches[folder]
@@ -57,7 +60,7 @@ class Watcher:
                         handler,
                         self._observer.schedule(handler, str(folder), event_filter=_CHANGES),
                     )
-                    changed()
+                    changed("")
 
     def covers(self, folder: Path) -> bool:
         return folder in self._watches

@@ -172,7 +172,7 @@ class Worker:
 def main() -> None:
     # A service manager signals every process at once; the daemon says when it is time to stop.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    os.nice(5)
+    os.nice(10)
     home = find_home()
     wait_for_lock(f"{home}/run/worker.lock")
     try:

@@ -8,7 +8,8 @@ import json
 import time
 from pathlib import Path
 
-from hookd.redaction import PHRASES, redact
+from hookd.redaction import redact
+from hookd.redaction.phrases import PHRASES
 
 REPEATED = [
     *dict.fromkeys(phrase.cue for phrase in PHRASES),

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hookd.redaction import PHRASES, VENDORS, redact, redact_value
+from hookd.redaction import redact, redact_value
+from hookd.redaction.formats import VENDORS
+from hookd.redaction.phrases import PHRASES
 
 
 def noise(length: int, alphabet: str = string.ascii_letters + string.digits * 3) -> str:

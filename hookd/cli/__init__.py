@@ -7,6 +7,8 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # paths must be spelt as the daemon spells them, whatever the locale
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "hookd", *sys.argv[1:]])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool costs more than any sum here
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -14,14 +16,6 @@ def main() -> None:
     gc.set_threshold(50_000)  # most of a command's time is imports, which make no garbage
     from hookd.cli.frame import build_cli
 
-    build_cli().main([_as_text(argument) for argument in sys.argv[1:]], prog_name="hookd")
-
-
-def _as_text(argument: str) -> str:
-    """Take an argument as UTF-8 whatever the locale, unless it is a file's name."""
-    if argument.isascii() or os.path.lexists(argument):
-        return argument
-    try:
-        return os.fsencode(argument).decode()
-    except UnicodeDecodeError:
-        return argument.encode(errors="replace").decode()
+    # Bytes that are not UTF-8 can name a file, but cannot be stored as text.
+    arguments = [word if os.path.lexists(word) else word.encode(errors="replace").decode() for word in sys.argv[1:]]
+    build_cli().main(arguments, prog_name="hookd")

@@ -47,7 +47,10 @@ def current_project(ctx: click.Context) -> Project:
         folder = ctx.params.get("project") or ctx.meta.get(PROJECT) or os.getcwd()
     except FileNotFoundError:
         raise HookdError("the current folder no longer exists", "change to another, or give --project DIR") from None
-    return current_runtime(ctx).projects.find(os.path.abspath(folder))
+    project = current_runtime(ctx).projects.find(os.path.abspath(folder))
+    if not (os.path.isdir(folder) or project.store.is_dir()):  # a project that was moved or deleted can be named
+        raise HookdError("there is no such folder", "check its spelling, or see `hookd project list`", str(folder))
+    return project
 
 
 def with_context(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -10,7 +10,7 @@ import msgspec
 
 from hookd.cli.common import json_option, print_json, printable, with_context
 from hookd.context import Context
-from hookd.daemon.control import refresh_guards
+from hookd.daemon import control
 from hookd.errors import HookdError, Problem
 from hookd.forwarder.wire import VERSION
 
@@ -50,17 +50,20 @@ def doctor(ctx: Context, as_json: bool) -> None:
     from hookd.install import install_problems, installed_hooks
 
     passed, problems = [], install_problems(ctx.home, ctx.env, ctx.project.checkout)
+    was_running = control.is_running(ctx.home)
     for hook in installed_hooks(ctx.env, ctx.project.checkout):
         if problem := _send_probe(ctx, hook):
             problems.append(problem)
         else:
             passed.append(f"{hook.host}: an event sent through its hook reached the daemon")
+    if not was_running:
+        control.stop(ctx.home)  # the one that the probes started
     if not (passed or problems):
         problems.append(Problem("no agent on this machine has hookd's hooks", "run `hookd install`", warning=True))
     problems += checkup.problems(ctx)
     if ctx.home.is_dir():
         with contextlib.suppress(HookdError):  # among the problems already
-            refresh_guards(ctx._runtime)
+            control.refresh_guards(ctx._runtime)
     try:
         working = sum(plugin["status"] == "on" for plugin in checkup.plugins(ctx))
         passed.append(f"{working} plugins are working")

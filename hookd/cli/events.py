@@ -63,6 +63,12 @@ def emit(ctx: Context, name: str) -> None:
     name = known if (known := HostFacts.event_name(name)) in EVENT_TYPES else name
     if name not in EVENT_TYPES and (near := difflib.get_close_matches(name, EVENT_TYPES, 1, 0.8)):
         click.echo(f'"{printable(name)}" is sent as an event of your own. Did you mean "{near[0]}"?', err=True)
+    own = EVENT_TYPES[name].__struct_fields__ if name in EVENT_TYPES else ()
+    for key in fields.keys() - own:
+        for meant in difflib.get_close_matches(key, own, 1, 0.8):
+            click.echo(
+                f'{name} has no field "{printable(key)}", so it goes to "data". Did you mean "{meant}"?', err=True
+            )
     with contextlib.suppress(HookdError):  # with no daemon the event is spooled, as a hook's would be
         control.start(prepare_home(ctx.home))
     folder = click.get_current_context().params["project"] or os.getcwd()
@@ -194,6 +200,8 @@ def logs(ctx: Context, follow: bool, limit: int, as_json: bool) -> None:
                 click.echo(line if as_json else printable(_log_line(line)))
             offset = file.tell()
         if not follow:
+            if not offset and not as_json:
+                click.echo("The log is empty.")
             return
         time.sleep(_FOLLOW_EVERY)
 

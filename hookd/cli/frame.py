@@ -123,7 +123,7 @@ def build_cli() -> click.Group:
     )
     click.option(
         "--project",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=click.Path(file_okay=False, path_type=Path),
         metavar="DIR",
         expose_value=False,
         is_eager=True,

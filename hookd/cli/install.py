@@ -168,7 +168,7 @@ def _what_is_recorded(ctx: "Context") -> str:
 From each agent's next session on, hookd records prompts, replies and tool calls,
 with secrets redacted, in {ctx.home}
   Events are kept for {ctx.settings.events.retention_days:g} days, and archived transcripts for {archive_days:g} days.
-  Memories and costs stay until you remove them.
+  Memories, costs, a journal, moods and learnt skills stay until you remove them.
   Nothing leaves this machine unless a setting says so.
 To switch it off:
   hookd pause        everywhere, until `hookd resume`

@@ -28,7 +28,7 @@ def test_looking_starts_no_daemon(live):
 def test_doctor_sends_an_event_through_each_installed_line(live):
     live.cli("install", "claude-code", "gemini")
     assert sum("reached the daemon" in line for line in live.json("doctor")["passed"]) == 2
-    assert live.events() == []
+    assert (live.events(), live.json("status")["running"]) == ([], False)
 
     settings = live.user_home / ".claude/settings.json"
     settings.write_text(settings.read_text().replace("/forwarder/", "/gone/"))
@@ -44,6 +44,7 @@ def test_doctor_sends_an_event_through_each_installed_line(live):
         (["emit", "prompt_submit"], "{", "not JSON"),
         (["why", "nothing"], "", "hookd events"),
         (["replay", "--plugin", "x", "--since", "soon"], "", "2026-05-03"),
+        (["memory", "add", "Hello.", "--project", "nowhere"], "", "no such folder"),
         (["statsu"], "", "Did you mean 'status'"),
         (["plugins", "new", "../x"], "", "cannot name"),
         (["memory", "add", "-"], '{"text": "a"}\n{"txt": 1}', "line 2"),
@@ -106,3 +107,12 @@ def test_a_client_is_answered_and_told_of_its_mistakes(live):
         client.emit("pre_tool_use", tool_input="rm x")
 
     assert [(event["host"], event["session_id"]) for event in live.events()] == [("my-agent", client.session_id)]
+
+
+def test_a_project_with_a_non_ascii_path_is_the_same_under_any_locale(live):
+    (folder := live.scratch / "地图").mkdir()
+    live.cli("memory", "add", "Карты лежат в tiles/.", cwd=folder)
+
+    listed = live.cli("memory", "list", cwd=folder, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+
+    assert "Карты лежат" in listed.stdout

@@ -11,4 +11,6 @@ def register_commands(cli: Any) -> None:
     from hookd_plugins.importers.sources import SOURCES
 
     for source in SOURCES:
-        cli.subgroup("import").add_command(command_for(source))
+        cli.subgroup("import", "Bring in other tools' memories, or learn from past sessions.").add_command(
+            command_for(source)
+        )

@@ -18,7 +18,7 @@ def register_commands(cli: Any) -> None:
     from hookd_plugins.memory import browsing, editing, promoting, reviewing
 
     for command in (*browsing.COMMANDS, *editing.COMMANDS, reviewing.review, promoting.promote):
-        cli.subgroup("memory").add_command(command)
+        cli.subgroup("memory", "See, search and change what hookd remembers.").add_command(command)
 
 
 @hookimpl(timeout=20)  # forgetting waits for the store's lock, and the user asked for it

@@ -12,6 +12,7 @@ from hookd.cli.common import json_option, print_json, printable, with_context
 from hookd.context import Context
 from hookd.daemon import control
 from hookd.errors import HookdError, Problem
+from hookd.forwarder.line import hook_line
 from hookd.forwarder.wire import VERSION
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ def _send_probe(ctx: Context, hook: "InstalledHook") -> Problem | None:
         if PROBE.encode() in done.stdout:
             return None
     said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    fix = f"run `hookd install {hook.host}`" if said else "run `hookd start`, which says why no daemon starts"
+    is_stale = said or hook.line != hook_line(ctx.home, hook.host)
+    fix = f"run `hookd install {hook.host}`" if is_stale else "run `hookd start`, which says why no daemon starts"
     return Problem(f"the hook of {hook.host} does not reach the daemon: {said or 'no answer'}", fix, str(hook.file))
 
 

@@ -5,6 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from hookd.hosts import HOSTS
+
 SCRIPT = Path(__file__).with_name("hookd_hook.py")
 _OURS = re.compile(rf" -IS .*/{re.escape(SCRIPT.name)}'? [\w-]+")
 
@@ -12,7 +14,12 @@ _OURS = re.compile(rf" -IS .*/{re.escape(SCRIPT.name)}'? [\w-]+")
 def hook_line(home: Path, host: str) -> str:
     """Hosts read some exit codes as "block", so the line exits 0 even after hookd is deleted."""
     command = shlex.join([sys.executable, "-IS", str(SCRIPT), host])
-    return f"HOOKD_HOME={shlex.quote(str(home))} {command} 2>/dev/null || true"
+    setting = f"HOOKD_HOME={shlex.quote(str(home))}"
+    if not HOSTS[host].only_exit_2_blocks:
+        return f"{setting} {command} 2>/dev/null || true"
+    # `exec` saves the shell a fork, a twentieth of the hook's time. Python exits 2 only if its script is missing.
+    present = f"[ -x {shlex.quote(sys.executable)} ] && [ -r {shlex.quote(str(SCRIPT))} ]"
+    return f"{present} && {setting} exec {command} 2>/dev/null || true"
 
 
 def is_hook_line(command: str) -> bool:

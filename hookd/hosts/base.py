@@ -42,6 +42,7 @@ class Host(ABC):
     tool_names: ClassVar[Mapping[str, str]] = {}  # the host's name -> Claude Code's
     also_counts_as: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # for a tool that is several, by its input
 
+    only_exit_2_blocks: ClassVar[bool] = False
     inferred_events: ClassVar[tuple[str, ...]] = ()  # events that the host lacks and the adapter works out
     follows_imports: ClassVar[bool] = False  # `@path` in an instruction file pulls that file in
 

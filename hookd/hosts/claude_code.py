@@ -19,6 +19,7 @@ from hookd.reply import Reply
 class ClaudeCode(DialectHost):
     name = "claude-code"
     title = "Claude Code"
+    only_exit_2_blocks = True
     follows_imports = True
     event_names: ClassVar[Mapping[str, str]] = {
         **CLAUDE_EVENTS,

@@ -35,6 +35,7 @@ def is_exec_session(meta: Json) -> bool:
 class Codex(DialectHost):
     name = "codex"
     title = "Codex"
+    only_exit_2_blocks = True
     event_names: ClassVar[Mapping[str, str]] = {
         theirs: ours for theirs, ours in CLAUDE_EVENTS.items() if not theirs.endswith("Failure")
     }

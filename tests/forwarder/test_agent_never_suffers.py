@@ -4,6 +4,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 
 import pytest
 
@@ -22,7 +23,7 @@ def break_the_daemon(live):
 
 def test_the_common_path_imports_built_in_modules_only(live):
     live.cli("start")
-    line = hook_line(live.home, "claude-code").replace(" -IS ", " -X importtime -IS ").replace("2>/dev/null", "")
+    line = hook_line(live.home, "gemini").replace(" -IS ", " -X importtime -IS ").replace("2>/dev/null", "")
     empty = line.replace(str(SCRIPT), "-c pass")
 
     def imported(command):
@@ -87,10 +88,11 @@ def test_with_no_daemon_possible_hooks_go_on_starts_back_off_and_nothing_is_lost
 
 
 @pytest.mark.parametrize("missing", ["interpreter", "script", "modules"])
-def test_a_line_left_behind_exits_zero(live, tmp_path, missing):
-    line = hook_line(live.home, "gemini")
+@pytest.mark.parametrize("host", ["claude-code", "gemini"])
+def test_a_line_left_behind_exits_zero(live, tmp_path, missing, host):
+    line = hook_line(live.home, host)
     left = {
-        "interpreter": line.replace("python", "gone", 99),
+        "interpreter": line.replace(sys.executable, str(tmp_path / "gone")),
         "script": line.replace(str(SCRIPT), str(tmp_path / "gone.py")),
         "modules": line.replace(str(SCRIPT), shutil.copy(SCRIPT, tmp_path)),
     }[missing]
@@ -164,14 +166,16 @@ def test_nothing_is_spooled_while_recording_is_off(live):
 
 
 def test_work_begun_by_a_hook_outlives_its_process_group(live):
-    live.add_plugin("late", "@hookimpl\ndef on_session_end(ctx): (ctx.home / 'done').touch()")
-    command = ["/bin/sh", "-c", f"{hook_line(live.home, 'claude-code')}; echo answered; sleep 600"]
+    waits = "while not (ctx.home / 'go').exists(): time.sleep(0.01)"
+    live.add_plugin("late", f"import time\n@hookimpl\ndef on_session_end(ctx):\n {waits}\n (ctx.home / 'done').touch()")
+    command = ["/bin/sh", "-c", f"({hook_line(live.home, 'claude-code')}); echo answered; sleep 600"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, **pipes, env=live.env, cwd=live.project, start_new_session=True) as hook:
         hook.stdin.write(b'{"hook_event_name": "SessionEnd", "session_id": "s"}')
         hook.stdin.close()
         hook.stdout.readline()
         os.killpg(hook.pid, signal.SIGKILL)
+    (live.home / "go").touch()
 
     until((live.home / "done").exists)
 

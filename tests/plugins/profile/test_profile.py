@@ -106,7 +106,6 @@ def test_typed_prompts_are_read_only_by_setting(hookd):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_forgotten_fact_leaves_no_trace_and_never_comes_back(hookd, encoding):
     srt = hookd.home / "inbox" / "talk.srt"
-    srt.parent.mkdir()
     cues = ["I love underwater", "basketweaving.", "I live in Oslo."]
     srt.write_text("".join(f"00:00:0{n},000 --> 00:00:0{n + 1},000\n{cue}\n\n" for n, cue in enumerate(cues)), encoding)
     say(hookd, "my name is zebulon and i am a nurse", "my name is zebulon quist", "i love underwater basketweaving")

@@ -32,6 +32,7 @@ _RIVALS = {
     }.items()
 }
 
+_PERMITTING = frozenset(map(stem, ("fine", "allowed", "permitted", "acceptable", "can", "may")))
 _NUMBERED = frozenset(map(stem, ("port", "version")))  # "on port 80" gives a value, and "on shard 2" names a place
 # A thing has one of each of these, so a second name for it replaces the first.
 _ONE_OF_A_KIND = frozenset(
@@ -58,7 +59,7 @@ def compare_statements(old: str, new: str) -> Verdict:
         return "different"
     if _repeats(before, after):
         return "same"
-    if _reverses(before, after) or _rules_out(before, after) or _replaces_value(before, after):
+    if any(overturns(before, after) for overturns in (_reverses, _lifts, _rules_out, _replaces_value)):
         return "contradicts"
     return "different"
 
@@ -109,6 +110,13 @@ def _reverses(old: Claim, new: Claim) -> bool:
     if (old.negations == 0) != (new.negations == 0):
         return not _roles_swapped(old, new)
     return _scope(old) == _scope(new) and Counter(_signed(old.words)) != Counter(_signed(new.words))
+
+
+def _lifts(old: Claim, new: Claim) -> bool:
+    """The new statement permits just what the old one banned: "never force push", "force pushing is fine now"."""
+    permitted = set(_stems(new)) - _PERMITTING
+    is_permission = len(permitted) < len(set(_stems(new))) and not new.negations and not new.limits
+    return is_permission and old.negations == 1 and permitted == set(_stems(old)) - _PERMITTING
 
 
 def _scope(claim: Claim) -> set[str]:

@@ -30,6 +30,9 @@ SAME = pairs("""
 """)
 
 CONTRADICTS = pairs("""
+    Never commit directly to main. | Actually, committing directly to main is fine from now on.
+    Don't use mocks in tests | Mocks are allowed in tests now
+    Never rebase shared branches | You can rebase shared branches now
     always use npm | use pnpm, not npm
     Always use npm. | No, use pnpm instead of npm in this repo
     Use npm to install packages | Use pnpm, not npm
@@ -71,6 +74,7 @@ CONTRADICTS = pairs("""
 """)
 
 DIFFERENT = pairs("""
+    Never commit directly to main | Committing typo fixes directly to main is fine
     The API port is 8080 | The API port is also 9090
     Bug 123 is fixed | Bug 124 is fixed
     We support Python 3.11 | We support Python 3.12

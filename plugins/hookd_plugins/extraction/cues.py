@@ -29,6 +29,7 @@ _REMEMBER = _any_of(
     r"(?:merke? dir|denk daran)[:,](?: dass)? |запомни(?:те)?[:,]?(?: что)? |(?:hãy )?nhớ (?:rằng|là) ",
     r"[请請]?[记記]住[:：，,]? *|覚えて(?:おいて)?(?:ください)?[:：、] *|기억해(?:줘)?[:,] *",
 )
+_TAG_QUESTION = re.compile(r",? (?:ok|okay|alright|got it|understood|will you|yeah|please)\?{1,3}$", re.IGNORECASE)
 _PASSING = _any_of(
     r"\bfor (?:now|today|the moment|the time being|a (?:sec|second|minute|moment|bit))\b",
     r"\b(?:right now|at the moment|in the meantime|temporarily|today(?!'s)|tonight|this (?:once|morning|afternoon))\b",
@@ -102,6 +103,9 @@ _GENERAL = _any_of(
     rf"{_LEAD}i(?:'d| would)? (?:really )?(?:hate|dislike|can'?t stand|(?<!d )like) {_NO_PARTICULAR}",
     rf"{_LEAD}(?:we follow|we(?:'re| are) (?:migrating|switching|moving) (?:from|to)) {_NO_PARTICULAR}",
     rf"{_LEAD}(?:keep \w+s (?:under|short|small|below)|i(?:'d| would) prefer (?:it )?(?:if|that) you) ?",
+    # A ban that is lifted has to reach memory, or the ban would stand.
+    rf"{_LEAD}(?!(?:it|that|this|they)\b)[^,]{{2,60}} (?:is|are) "
+    r"(?:now (?:allowed|permitted)\b|(?:allowed|permitted)\b[^,]{0,40} (?:now|again)\W*$)",
     r"this is an? (?:\S+ ){1,3}(?:project|repo|monorepo|codebase)\b|the way we (?:do|handle) ",
 )
 _ONE_OFF = _any_of(
@@ -167,6 +171,7 @@ def _core(sentence: str) -> str:
 
 def asked_to_remember(sentence: str) -> str | None:
     """What follows "remember that", or None if the sentence does not ask for that."""
+    sentence = _TAG_QUESTION.sub(".", sentence)
     core = _core(sentence)
     asked = _REMEMBER.match(core)
     if not asked or (core.endswith("?") and not _POLITE.match(core)):

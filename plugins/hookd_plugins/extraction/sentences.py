@@ -47,7 +47,7 @@ _OWN_INTRO = re.compile(
 )
 _LITERAL = re.compile(r"`[^`\n]{1,300}`|\"[^\"\n]{1,600}\"|“[^“”\n]{1,600}”|\([^()\n]{1,200}\)")
 _BOUNDARY = re.compile(
-    r"(?<=[.!?])(?<!\.\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\bcf\.) |(?<=[。！？])"
+    r"(?<=[.!?])(?<!\bthat [.!?])(?<!\.\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\bcf\.) |(?<=[。！？])"
     # A request or a rule that was joined to the sentence before it.
     r"|(?:[,;]| -| —|\.\.\.)(?: and| but| so)? (?=(?:can|could|would) you |btw\b|remember(?: that |:))"
     r"|(?:[,;] (?:and |but )?| and )(?=(?:from now on|going forward),? \w+ \w|remember that )"

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hookd.disk import locked
+from hookd.disk import locked, stamp
 from hookd.errors import HookdError, Problem
 
 _DAMAGED = ".damaged-"
+_LONG_JOURNAL = 16 * 2**20
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -94,8 +95,14 @@ class Database:
         self._impatient = self._held_up = False
 
     def _answer_quickly(self) -> None:
-        """In the daemon, wait only briefly for another writer, and next to not at all once that has failed."""
+        """In the daemon, wait only briefly for another writer, and leave waiting for the disk to the worker."""
         self._impatient = True
+
+    def _flush_journal(self) -> None:
+        """Move a long journal into the database, on a connection of its own so that nothing waits for it."""
+        if (stamp(f"{self._name}-wal") or (0, 0, 0))[2] > _LONG_JOURNAL:
+            with contextlib.closing(open_database(self.path, self._schema, self._version)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def _set_patience(self, held_up: bool) -> None:
         self._held_up = held_up
@@ -114,6 +121,8 @@ class Database:
             self._connection = open_database(self.path, self._schema, self._version)
             self._inode = self._inode_now()
             self._set_patience(held_up=False)
+            if self._impatient:
+                self._connection.execute(f"PRAGMA wal_autocheckpoint={12 * _LONG_JOURNAL // 4096}")
         return self._connection
 
     def _mend(self, error: sqlite3.Error) -> bool:

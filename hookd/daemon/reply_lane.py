@@ -18,11 +18,12 @@ from hookd.logs import logger
 from hookd.plugins.calls import Outcome
 from hookd.plugins.isolated import Forker, Isolated
 from hookd.plugins.sources import Source
-from hookd.projects import Project
+from hookd.projects import USER_KEY, Project
 from hookd.reply import Reply
 from hookd.runtime import Runtime
 
 _MAX_REWRITES = 3
+_QUICK_MS = 20
 
 
 class Replies(msgspec.Struct):
@@ -38,6 +39,7 @@ class ReplyLane:
         self._forker = Forker(runtime)
         self._isolated: dict[str, Isolated] = {}
         self._lock = threading.Lock()
+        self._quick: set[tuple[str, str] | None] = set()  # projects and events whose built-in hooks were all quick
 
     def run(
         self, project: Project, sources: list[Source], occasion: Occasion, allow_time: Callable[[float], None]
@@ -45,15 +47,18 @@ class ReplyLane:
         """Decisions are taken from the round that saw the input as it was finally rewritten."""
         result, cutoff = Replies(), time.monotonic() + MAX_REPLY_TIMEOUT
         assert occasion.settings
-        if disabled := occasion.settings[1].plugins.disabled:
+        settings = occasion.settings[1]
+        if disabled := settings.plugins.disabled:
             sources = [source for source in sources if source.name not in disabled]
         rewriters: list[Source] = []
         standing: list[Reply] = []
         while True:
             asked = [source for source in sources if source not in rewriters[-1:]] if rewriters else sources
-            calls = self._ask(asked, Round(self._runtime, project, occasion, cutoff, allow_time))
             event = occasion.event
             assert event
+            # A settings hook may take long at any event, whatever the last one took.
+            kind = None if settings.hooks_for(event.name) else (project.key, event.name)
+            calls = self._ask(asked, Round(self._runtime, project, occasion, cutoff, allow_time), kind)
             answers = [(call.source, reply) for call in calls for reply in self._conclude(call, event.name, result)]
             rewrites = [
                 (source, reply.updated_input)
@@ -112,11 +117,21 @@ class ReplyLane:
                 known = self._isolated[source.key] = Isolated(self._runtime, self._forker, source)
             return known
 
-    def _ask(self, sources: list[Source], round: Round) -> list[HookCall]:
+    def _ask(self, sources: list[Source], round: Round, kind: tuple[str, str] | None) -> list[HookCall]:
         registry = self._runtime.plugins
         here = [plugin for source in sources if registry.runs_here(source) and (plugin := registry.load(source))]
         elsewhere = [self._process_of(source) for source in sources if not registry.runs_here(source)]
-        return round.run(here, elsewhere, self._threads)
+        calls = round.run(here, elsewhere, self._threads, inline=kind in self._quick)
+        own = [call.outcome for call in calls if call.source.kind == "built-in"]
+        if kind and registry.chosen is None and all(outcome and outcome.ms < _QUICK_MS for outcome in own):
+            self._quick.add(kind)
+        else:
+            self._quick.discard(kind)
+        return calls
+
+    def cool_down(self, project: str) -> None:
+        """Its store has changed or was let go, so the next hooks may have much to read."""
+        self._quick -= {kind for kind in list(self._quick) if kind and project in (kind[0], USER_KEY)}
 
     def _conclude(self, call: HookCall, event_name: str, result: Replies) -> list[Reply]:
         name, outcome = call.source.name, call.outcome

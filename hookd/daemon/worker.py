@@ -18,6 +18,7 @@ from hookd.plugins.isolated import Forker
 from hookd.runtime import Runtime
 
 DRAIN_SECONDS = 10.0
+_FLUSH_EVERY = 2.0
 _RELOAD_WAITS = 3.0  # for the old version to finish its event
 _GATHER = 0.025  # lets the hook that woke us return, and a burst arrive whole
 
@@ -66,7 +67,7 @@ class Worker:
         self._wake, self._stopping = threading.Event(), False
         self._chores: set[str] = set()
         self._chores_waiting = threading.Event()
-        self._seen = 0
+        self._seen, self._flush_at = 0, 0.0
         runtime.wake_worker = self._wake.set
 
     def run(self) -> None:
@@ -78,8 +79,7 @@ class Worker:
                 self._stop(drain=True)
                 return
             if order:
-                self._chores.add(order)
-                self._chores_waiting.set()
+                self._add_chore(order)
             self._wake.set()
         self._stop(drain=False)  # the daemon died, and its successor's worker is waiting
 
@@ -114,6 +114,9 @@ class Worker:
             runtime.deliveries.advance(passed, head)
         if "tick" in names:
             self._back_up_cursors()
+        if time.monotonic() > self._flush_at:
+            self._flush_at = time.monotonic() + _FLUSH_EVERY
+            self._add_chore("flush")
         self._seen = head
 
     def _back_up_cursors(self) -> None:
@@ -137,6 +140,10 @@ class Worker:
                 lane = BackgroundLane(runtime, source, self._forker, partial(environment_of, runtime.home))
                 self._lanes[key] = _LaneThread(runtime, lane, old)
 
+    def _add_chore(self, chore: str) -> None:
+        self._chores.add(chore)
+        self._chores_waiting.set()
+
     def _do_chores(self) -> None:
         runtime = self._runtime
         while self._chores_waiting.wait():
@@ -146,6 +153,8 @@ class Worker:
                 try:
                     if chore == "prune":
                         prune(runtime)
+                    elif chore == "flush":
+                        runtime.events.database._flush_journal()
                     elif chore == "release":
                         runtime.release_store(key)
                     elif project := runtime.projects.get(key):

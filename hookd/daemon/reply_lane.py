@@ -121,12 +121,12 @@ class ReplyLane:
         registry = self._runtime.plugins
         here = [plugin for source in sources if registry.runs_here(source) and (plugin := registry.load(source))]
         elsewhere = [self._process_of(source) for source in sources if not registry.runs_here(source)]
-        calls = round.run(here, elsewhere, self._threads, inline=kind in self._quick)
+        was_quick = kind in self._quick
+        self._quick.discard(kind)  # until this round is over: if it hangs, the next must not
+        calls = round.run(here, elsewhere, self._threads, inline=was_quick)
         own = [call.outcome for call in calls if call.source.kind == "built-in"]
         if kind and registry.chosen is None and all(outcome and outcome.ms < _QUICK_MS for outcome in own):
             self._quick.add(kind)
-        else:
-            self._quick.discard(kind)
         return calls
 
     def cool_down(self, project: str) -> None:

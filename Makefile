@@ -1,8 +1,6 @@
 # Each target does its own set-up, inside this folder. It needs Python 3.11+, git and make.
 PYTHON ?= python3
 BIN := .venv/bin
-# One more than the cores, since many tests wait for a daemon.
-JOBS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 1, 8))")
 HOSTS := $(abspath $(or $(HOOKD_TEST_HOSTS),.hosts))
 PEERS := $(abspath $(or $(HOOKD_PEERS),.peers))
 
@@ -12,7 +10,7 @@ demo: .venv/.has-hookd
 	@$(BIN)/hookd demo
 
 test: .venv/.has-test hosts
-	HOOKD_TEST_HOSTS='$(HOSTS)' $(BIN)/pytest -n $(JOBS) --dist worksteal $(ARGS)
+	HOOKD_TEST_HOSTS='$(HOSTS)' $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

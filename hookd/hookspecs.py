@@ -200,7 +200,7 @@ def on_voice_transcript(event: events.VoiceTranscript, ctx: Context) -> None:
 
 @hookspec
 def on_tick(event: events.Tick, ctx: Context) -> None:
-    """Runs each minute for each project in use. It is not retried."""
+    """Runs each minute for a project used in the last five, then every ten for two hours. It is not retried."""
 
 
 @hookspec

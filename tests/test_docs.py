@@ -33,7 +33,8 @@ def test_the_tutorial_works_from_first_to_last(live):
     run = {"env": live.env, "cwd": live.project, "capture_output": True, "text": True}
 
     assert subprocess.run(["sh", "-c", command], **run).stdout.strip() == printed
-    assert "1 passed" in subprocess.run([sys.executable, "-m", "pytest", plugin.parent], **run).stdout
+    tested = subprocess.run([sys.executable, "-m", "pytest", f"--basetemp={live.scratch}/tmp", plugin.parent], **run)
+    assert "1 passed" in tested.stdout
     live.configure({"sql": {"mostListed": "ten"}})
     assert "mostListed" in live.cli("config", "check", "--json", check=False).stdout
 

@@ -111,12 +111,12 @@ def stop(home: Path) -> bool:
     """Let the daemon drain and wait until it is gone. False if there was none."""
     lock = f"{home}/run/{launch.LOCK}"
     give_up, asked = time.monotonic() + _STOP_TIMEOUT, 0
-    while (holder := lock_holder(lock)) is not None and (not asked or holder == asked):
-        if holder and not asked:
-            asked = holder
+    while (holder := lock_holder(lock)) is not None and (not asked or holder in (0, asked)):
+        # On a full disk the daemon cannot sign the lock.
+        if not asked and (asked := holder or (ping(home) or {}).get("pid", 0)):
             with contextlib.suppress(ProcessLookupError):
-                os.kill(holder, signal.SIGTERM)
-                os.kill(holder, signal.SIGCONT)
+                os.kill(asked, signal.SIGTERM)
+                os.kill(asked, signal.SIGCONT)
         if time.monotonic() > give_up:
             kill_holder(lock)
             break

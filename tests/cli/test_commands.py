@@ -81,10 +81,11 @@ def test_why_shows_the_memories_and_their_scores(hookd):
     assert all(part in shown for part in ("injection", " ms", "score=", "Deploys go through"))
 
 
-def test_a_new_plugin_passes_its_own_test(hookd):
+def test_a_new_plugin_passes_its_own_test(hookd, tmp_path):
     hookd.run("plugins", "new", "my-notes")
 
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=hookd.home / "plugins", capture_output=True)
+    command = [sys.executable, "-m", "pytest", "-q", f"--basetemp={tmp_path}"]
+    done = subprocess.run(command, cwd=hookd.home / "plugins", capture_output=True)
 
     assert b"1 passed" in done.stdout
     assert hookd.run("plugins", "new", "my_notes").exit_code == 1

@@ -10,6 +10,7 @@ import pytest
 
 from hookd.forwarder import spooling, wire
 from hookd.hosts.install.line import SCRIPT, hook_line, is_hook_line
+from hookd.protocol import control
 from tests.support.live import until
 from tests.support.payloads import bash, context, decision, prompt
 
@@ -128,6 +129,8 @@ def test_a_full_disk_blocks_nothing(live):
     answers = [live.hook(payload, line=no_room) for payload in (prompt("hello"), bash("ls"))]
 
     assert {key for answer in answers for key in answer or {}} <= {"systemMessage"}
+    until(lambda: control.ping(live.home))
+    assert "has stopped" in live.cli("stop").stdout and not control.is_running(live.home)
 
 
 def test_a_session_start_that_was_only_spooled_still_gets_its_memories(live):

@@ -12,6 +12,7 @@ from .encoder import Floats, Vocabulary, encode
 
 MODEL = Path(__file__).with_name("model")
 TYPES = ("preference", "correction", "decision", "fact", "pattern")
+_HOPELESS = -2.5  # log-odds. A reply moves them by under 0.4, so it could lift no such sentence to a candidate
 
 
 class Verdict(NamedTuple):
@@ -30,15 +31,17 @@ class Classifier:
         """Each sentence is weighed with the rest of its message, and with the end of the reply that it follows."""
         if not sentences:
             return []
-        count, floats, ending = len(sentences), self._floats, ending_of(reply_before)
-        texts = [*sentences, ending] if ending else sentences
-        vectors = encode(self._folder, floats, [self._vocabulary.tokens(text) for text in texts])
-        own, reply = vectors[:count], vectors[count:].sum(0)
-        others = (own.sum(0) - own) / max(count - 1, 1)
-        context = np.c_[others, np.tile(reply, (count, 1)), np.full(count, np.log(count))]
+        count, floats, own = len(sentences), self._floats, self._encode(sentences)
+        of_others, of_reply, of_length = np.split(floats["context"], [own.shape[1], -1])
         outputs = own @ floats["head"] + floats["head_bias"]
-        lasting = 1 / (1 + np.exp(-outputs[:, 0] - context @ floats["context"]))
+        odds = outputs[:, 0] + (own.sum(0) - own) / max(count - 1, 1) @ of_others + np.log(count) * of_length
+        if odds.max() > _HOPELESS and (ending := ending_of(reply_before)):
+            odds += self._encode([ending]) @ of_reply
+        lasting = 1 / (1 + np.exp(-odds))
         return [Verdict(float(p), TYPES[kind]) for p, kind in zip(lasting, outputs[:, 1:].argmax(1), strict=True)]
+
+    def _encode(self, texts: Sequence[str]) -> Floats:
+        return encode(self._folder, self._floats, [self._vocabulary.tokens(text) for text in texts])
 
 
 def ending_of(reply: str) -> str:

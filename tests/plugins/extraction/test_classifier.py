@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from hookd_plugins.extraction.classifier import MODEL, shipped_classifier
+from hookd_plugins.extraction.classifier import _HOPELESS, MODEL, shipped_classifier
 from hookd_plugins.extraction.encoder import MAX_TOKENS, Vocabulary, encode
+from hookd_plugins.extraction.statements import LIKELY
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +24,18 @@ def test_a_text_has_the_same_vector_in_any_company(vocabulary):
 
 
 def test_the_rest_of_the_prompt_and_the_reply_bear_on_the_score():
-    judge, sentence = shipped_classifier().judge, "Don't touch the tests."
+    judge, sentence = shipped_classifier().judge, "Don't touch the generated files."
     alone = judge([sentence])[0].lasting
     assert judge([sentence, "Fix the footer."])[0].lasting != pytest.approx(alone, rel=1e-3)
     assert judge([sentence], "I rewrote the tests.")[0].lasting != pytest.approx(alone, rel=1e-3)
+
+
+def test_no_reply_could_have_lifted_a_sentence_that_is_judged_without_it(vocabulary):
+    floats = dict(np.load(MODEL / "floats.npz"))
+    replies = ["Which do you prefer?", "All 14 tests pass.", "You're right, I was wrong.", "Shall I always use tabs?"]
+    vectors = encode(MODEL, floats, [vocabulary.tokens(reply) for reply in replies])
+    sway = vectors @ floats["context"][vectors.shape[1] : -1]
+    assert _HOPELESS + 2 * abs(sway).max() < np.log(LIKELY / (1 - LIKELY))
 
 
 def test_a_slip_reads_as_the_word_and_a_name_stays(vocabulary):

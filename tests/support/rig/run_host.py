@@ -104,6 +104,8 @@ def gitagent(args: argparse.Namespace, url: str) -> Launch:
 
 def opencode(args: argparse.Namespace, url: str) -> Launch:
     """OpenCode `run`."""
+    # Offline, a run can end inside OpenCode's own npm install. The next would wait a minute for that lock.
+    shutil.rmtree(args.home / ".local/state/opencode/locks", ignore_errors=True)
     provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": API_KEY}}}
     config = json.dumps({"provider": provider, "autoupdate": False, "share": "disabled"})
     env = {"OPENCODE_CONFIG_CONTENT": config, "OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}

@@ -55,7 +55,7 @@ from .protocol.reply import strip_injected as strip_injected
 from .rules import ToolPattern as ToolPattern
 from .rules import shell_commands as shell_commands
 from .runtime.context import Context as Context
-from .runtime.erasure import Erasure as Erasure
+from .runtime.plugin_erasure import Erasure as Erasure
 from .services.compaction import build_compact_prompt as build_compact_prompt
 from .services.compaction import estimate_message_tokens as estimate_message_tokens
 from .services.compaction import estimate_tokens as estimate_tokens

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hookd.base.projects import Project
     from hookd.runtime.runtime import Runtime
 
+PROBLEMS = "hookd.problems"
 PROJECT = "hookd.project"
 _MAX_BATCH_BYTES = 256 * 2**20
 _CONTROL_CHARACTERS = re.compile(
@@ -39,6 +40,7 @@ def current_runtime(ctx: click.Context) -> Runtime:
         runtime.wake_worker = lambda: emitted.append(True)
         root.call_on_close(lambda: wake(runtime.home) if emitted else None)
     found: Runtime = root.obj
+    found.report = root.meta.setdefault(PROBLEMS, []).append
     return found
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hookd.base.errors import HookdError
-from hookd.cli.common import PROJECT, current_project, current_runtime, printable
+from hookd.cli.common import PROBLEMS, PROJECT, current_project, current_runtime, printable
 from hookd.forwarder.wire import VERSION
 from hookd.runtime.commands import CommandGroup
 
@@ -54,9 +54,12 @@ class _Root(CommandGroup):
                 except (Exception, SystemExit) as error:
                     click.echo(f"The commands of the plugin {plugin.source.name} are missing: {error!r}", err=True)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            if not (problems := ctx.meta.get(PROBLEMS)):
+                return
+            message: object = "\n".join(map(str, dict.fromkeys(problems)))
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from hookd import printable
+from hookd.cli.common import printable
 from hookd.base.disk import write_atomically
 from hookd.base.errors import HookdError
 from hookd.cli.hook_editing import add_hook, checked, editing, file_of, id_of
@@ -12,6 +12,7 @@ from hookd.cli.subscribing import subscribe
 from hookd.formats.values import as_object
 from hookd.hosts.claude_code.adapter import ClaudeCode
 from hookd.runtime.context import Context
+from hookd.hosts.claude_code.adapter import claude_files
 from hookd.settings import claude_import, imported
 from hookd.settings.claude_import import WrittenHook, written_hooks
 from hookd.settings.editing import SettingsDocument
@@ -21,7 +22,7 @@ from hookd.settings.masking import masked
 
 
 def take_over(ctx: Context, scope: str, keep: bool, dry_run: bool) -> None:
-    file = claude_import.claude_files(ctx.env, ctx.project.root)[scope]
+    file = claude_files(ctx.env, ctx.project.root)[scope]
     if not file.exists():
         raise HookdError("there is no such file, so nothing to import", "try another --scope", str(file))
     theirs = SettingsDocument(file)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import click
 
-from hookd import printable
+from hookd.cli.common import printable
 from hookd.base.disk import leaves
 from hookd.base.errors import HookdError
 from hookd.formats.files import Change, apply, read_bytes
 from hookd.formats.syntax import Data
 from hookd.runtime.context import Context
+from hookd.hosts.claude_code.adapter import claude_files
 from hookd.settings import claude_import, imported
 from hookd.settings.claude_import import WrittenHook, written_hooks
 from hookd.settings.editing import SettingsDocument
@@ -21,10 +22,10 @@ from hookd.settings.source import outside_link
 
 def give_back(ctx: Context, dry_run: bool) -> None:
     """Put the imported hooks that hookd still has back in their files. Its copies stay, for the other agents."""
-    user_file = claude_import.claude_files(ctx.env, ctx.project.root)["user"]
+    user_file = claude_files(ctx.env, ctx.project.root)["user"]
     roots = [ctx.project.root, *(project.root for project in ctx.projects()), *imported.roots(ctx.home)]
     files = {
-        file: root for root in roots if root.is_dir() for file in claude_import.claude_files(ctx.env, root).values()
+        file: root for root in roots if root.is_dir() for file in claude_files(ctx.env, root).values()
     }
     # Once hookd has left, what the user takes out of the file stays out, whatever an old backup holds.
     is_installed = bool(claude_import.forwarded_events(ctx.env, ctx.project.root))

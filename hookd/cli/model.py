@@ -8,7 +8,7 @@ import time
 import click
 import msgspec
 
-from hookd import printable, with_context
+from hookd.cli.common import printable, with_context
 from hookd.base.errors import HookdError
 from hookd.cli.hook_editing import editing, file_of
 from hookd.hosts.facts import HostFacts

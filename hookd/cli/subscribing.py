@@ -2,7 +2,7 @@
 
 import click
 
-from hookd import printable
+from hookd.cli.common import printable
 from hookd.base.errors import HookdError
 from hookd.formats.files import apply
 from hookd.hosts.install.inspection import installers

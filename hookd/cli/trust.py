@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from hookd import printable, with_context
+from hookd.cli.common import printable, with_context
 from hookd.base.errors import HookdError
 from hookd.cli.subscribing import subscribe
 from hookd.daemon.offline_policy import write_offline_policy

@@ -43,14 +43,19 @@ def output_text(value: object) -> str:
     return words or json.dumps(value, ensure_ascii=False, default=str)
 
 
+def mended_json(data: bytes | str, **options: Any) -> bytes:
+    """JavaScript leaves half a surrogate pair where it cuts a text, which only the standard library reads."""
+    value = json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data, **options)
+    return json.dumps(value, ensure_ascii=False).encode(errors="replace")
+
+
 def decode_object(data: bytes | str) -> Json | None:
-    """Read a JSON object, or return None. Node cuts strings inside a character, which a strict parser refuses."""
+    """Read a JSON object, or return None."""
     try:
         try:
             value = msgspec.json.decode(data)
         except (msgspec.DecodeError, UnicodeError):
-            lenient = json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data)
-            value = json.loads(json.dumps(lenient, ensure_ascii=False).encode("utf-8", "replace"))
+            value = json.loads(mended_json(data))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -12,7 +12,7 @@ MAX_BYTES = 256 * 2**20
 LOG_BYTES = 5 * 2**20
 ADDRESS_KEY = "user_email"  # the account's address, which is dropped from any hook's payload
 # The agent's environment is never stored, except for what tells adapters how the agent was run.
-_KEPT_VARIABLES = (b"CLAUDE_CODE_ENTRYPOINT=", b"CLAUDE_PROJECT_DIR=", b"GEMINI_PROJECT_DIR=", b"HOOKD_DEPTH=")
+_KEPT_VARIABLES = (b"CLAUDE_CODE_ENTRYPOINT=", b"CLAUDE_PROJECT_DIR=", b"HOOKD_DEPTH=")
 
 
 def session_tag(payload: bytes) -> str:

@@ -73,6 +73,7 @@ class Host(ABC):
     project_marker: ClassVar[str] = ""  # if its hooks are in the project: a name in the folder where it runs
     sends_claude_payloads: ClassVar[bool] = False  # so a script written for Claude Code may have them whole
     keeps_memories: ClassVar[bool] = False  # of its own, in `memory_folders`
+    shared_memory_file: ClassVar[str] = ""  # a list that its users keep in the project, and other agents are given too
     runs_hooks_of: ClassVar[str] = ""  # another host, whose hooks this one runs beside its own
     own_key: ClassVar[str] = ""  # a key that only this host's payloads have, by which the forwarder can tell them
     headless_command: ClassVar[tuple[str, ...]] = ()  # answers the prompt on stdin, with no right to change anything

@@ -32,8 +32,3 @@ def without_wrapped(text: str) -> str:
 
 def _starts_line(text: str, position: int) -> bool:
     return position == 0 or text[position - 1] in "\n>"
-
-
-def is_headless_entrypoint(entrypoint: str) -> bool:
-    """Claude Code says `sdk-cli` for `claude -p`, `sdk-py` and `sdk-ts` for programs, and `cli` for its terminal."""
-    return entrypoint.startswith("sdk") or entrypoint == "claude-code-github-action"

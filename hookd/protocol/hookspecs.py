@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hookd.protocol.reply import Guard, Reply
     from hookd.runtime.commands import CommandGroup
     from hookd.runtime.context import Context
-    from hookd.runtime.erasure import Erasure
+    from hookd.runtime.plugin_erasure import Erasure
 
     Answer = Reply | list[Reply] | None
 

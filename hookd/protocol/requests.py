@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from hookd.base.errors import HookdError
+from hookd.formats.values import mended_json
 from hookd.forwarder.wire import DONE
 
 _HOOK_PID = b"HOOKD_HOOK_PID="
@@ -75,13 +76,13 @@ def parse_object(payload: bytes) -> dict[str, Any]:
 def _parse_leniently(payload: bytes) -> Any:
     """Take bad bytes, halves of surrogate pairs and numbers of any length."""
     try:
-        lenient = json.loads(
-            payload.decode("utf-8-sig", "replace"),
+        mended = mended_json(
+            payload,
             strict=False,
             parse_constant=lambda _: None,
             parse_int=lambda digits: int(digits) if len(digits) < 19 else digits,
         )
-        return json.loads(json.dumps(lenient, ensure_ascii=False).encode(errors="replace"))
+        return json.loads(mended)
     except ValueError as error:
         raise HookdError(f"the payload is not JSON: {error}", "send one JSON object") from None
     except RecursionError:

@@ -245,7 +245,8 @@ class Context:
         With `spare_memories`, a memory that holds one of the texts among other words stays as it is. With `session_id`,
         they go only from that session of this project, and from this project's files other than memories.
         """
-        from hookd.runtime.erasure import Erasure, erase
+        from hookd.runtime.erasure import erase
+        from hookd.runtime.plugin_erasure import Erasure
 
         asked = Erasure(list(texts), list(event_ids), None, [], session_id, session_id and self.project.key)
         erase(self._runtime, asked, spare_memories, wait=self.event is None)

@@ -18,6 +18,7 @@ from hookd.base.home import prepare_home
 from hookd.base.projects import Project
 from hookd.base.withheld import Withheld
 from hookd.forwarder.marks import WITHHELD, mark_session
+from hookd.runtime.plugin_erasure import Erasure, failed_plugins, retry_plugins, tell_plugins
 from hookd.text.finder import QUOTE_WORDS, TextFinder, finder_of, word_count
 
 if TYPE_CHECKING:
@@ -27,21 +28,6 @@ _TELLING_WORDS = 3  # a shorter prompt, such as "yes", is erased from its own ev
 _UNFINISHED = "erasing-*.json"  # holds the texts until they are gone from all else, since nothing else then knows them
 _WORKER_SECONDS = 15
 _LOCK_SECONDS = 600
-
-
-class Erasure(msgspec.Struct, frozen=True):
-    """What `on_erase` is to remove: these texts and all text of these events, or else all of `project`."""
-
-    texts: list[str] = []
-    event_ids: list[str] = []
-    project: Project | None = None
-    spared: list[str] = []  # other memories' texts, within which an erased one stays
-    session_id: str = ""  # if set, the texts are to go only from this session and from what was made of it
-    session_project: str = ""  # the key of that session's project
-
-    def scrub(self, text: str) -> str:
-        """The text without the erased ones, which are found in any letter case, spacing or JSON escaping."""
-        return finder_of(*self.texts, spared=tuple(self.spared)).scrub(text)
 
 
 def erase(runtime: Runtime, asked: Erasure, spare_memories: bool, wait: bool) -> None:
@@ -73,7 +59,7 @@ def erase_project(runtime: Runtime, project: Project) -> None:
     spooled = dict(_spooled(runtime, project, sessions))
     for session_id in {*sessions, *spooled.values()}:
         mark_session(runtime.home, session_id)
-    _tell_plugins(runtime, Erasure(project=project), [project])
+    tell_plugins(runtime, Erasure(project=project))
     for path in spooled:
         path.unlink(missing_ok=True)
     prompts = (
@@ -89,11 +75,12 @@ def erase_project(runtime: Runtime, project: Project) -> None:
 
 def unfinished_erasures(home: Path) -> list[Problem]:
     cause, fix = "an erasure was interrupted, and some of its text is still stored", "run that command again"
-    return [Problem(cause, fix, str(path)) for path in (home / WITHHELD).glob(_UNFINISHED)]
+    return [Problem(cause, fix, str(path)) for path in (home / WITHHELD).glob(_UNFINISHED)] + failed_plugins(home)
 
 
 def _finish_erasures(runtime: Runtime) -> None:
     with locked(prepare_home(runtime.home) / "run" / "erase.lock", _LOCK_SECONDS):
+        retry_plugins(runtime)
         for plan in (runtime.home / WITHHELD).glob(_UNFINISHED):
             erasure = msgspec.json.decode(plan.read_bytes(), type=Erasure)
             for logged in runtime.events.read(names=["session_start"]):
@@ -107,7 +94,7 @@ def _erase_everywhere(runtime: Runtime, erasure: Erasure) -> None:
     from hookd.runtime.blanking import blank, loose_files
 
     Withheld(runtime.home).add_texts(erasure.texts)
-    _tell_plugins(runtime, erasure, runtime.projects.all())
+    tell_plugins(runtime, erasure)
     for path in loose_files(runtime.home):
         blank(path, finder_of(*erasure.texts, spared=tuple(erasure.spared)))
     runtime.events.erase(erasure.scrub, erasure.event_ids, partial(mark_session, runtime.home))
@@ -124,7 +111,7 @@ def _erase_in_session(runtime: Runtime, erasure: Erasure) -> None:
     Withheld(runtime.home).add_texts(text for text in erasure.texts if word_count(text) >= QUOTE_WORDS)  # for forks
     # The log goes first, since plugins may fill the gap from it.
     runtime.events.erase(erasure.scrub, erasure.event_ids, lambda _: None, erasure.session_id)
-    _tell_plugins(runtime, erasure, runtime.projects.all())
+    tell_plugins(runtime, erasure)
     _blank_logs(runtime, TextFinder(erasure.texts))
     if project := runtime.projects.get(erasure.session_project):
         for archive in project.store.glob("transcripts/*.gz"):  # a fork or a hand-off may have copied the turn
@@ -139,16 +126,6 @@ def _blank_logs(runtime: Runtime, traces: TextFinder) -> None:
 
     for path in runtime.home.glob("logs/*.log*"):
         blank(path, traces)
-
-
-def _tell_plugins(runtime: Runtime, erasure: Erasure, projects: list[Project]) -> None:
-    """Every plugin, whoever asked for the erasure: third-party ones, disabled ones, and those of these projects."""
-    told = set()
-    for project in (None, *projects):
-        for plugin in runtime.plugins.having("on_erase", project, third_party=True):
-            if plugin.source not in told:
-                told.add(plugin.source)
-                plugin.call("on_erase", erasure=erasure, ctx=runtime.context(project, plugin.source.key))
 
 
 def _await_worker(runtime: Runtime) -> None:

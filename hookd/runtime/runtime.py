@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hookd.base.errors import Problem
 from hookd.base.home import find_models
 from hookd.base.projects import Project, Projects
 from hookd.eventlog.deliveries import Deliveries
@@ -46,6 +47,8 @@ class Runtime:
         sections = self.plugins.settings_sections
         self.settings = SettingsLoader(home, sections, self.plugins.foreign_sections, None if env is None else sections)
         self.wake_worker: Callable[[], None] = lambda: None
+        # For a problem that stops nothing. A command prints it instead, and fails once it has done the rest.
+        self.report: Callable[[Problem], None] = lambda problem: self.state.notify(f"hookd: {problem}", str(problem))
         self.is_daemon = False
         self._paused = str(home / PAUSED)
         self._stores: dict[tuple[str, Path], Store] = {}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hookd.base.errors import HookdError, Problem
 from hookd.formats.syntax import Data, parse, read_source
 from hookd.formats.values import as_object
-from hookd.hosts.claude_code.adapter import claude_folder
+from hookd.hosts.claude_code.adapter import claude_files
 from hookd.hosts.facts import HostFacts
 from hookd.hosts.install.line import is_hook_line
 from hookd.settings.checking import check_core
@@ -89,14 +89,6 @@ def misshapen(data: Data) -> Iterator[tuple[str, Any]]:
             if not hooks and as_object(group).get("hooks") != []:
                 yield where, group
             yield from ((where, fields) for fields in hooks if not isinstance(fields, dict))
-
-
-def claude_files(env: Mapping[str, str], root: Path) -> dict[str, Path]:
-    return {
-        "user": claude_folder(env) / "settings.json",
-        "project": root / ".claude" / "settings.json",
-        "local": root / ".claude" / "settings.local.json",
-    }
 
 
 def why_not_imported(hook: WrittenHook, file: Data, settings: Settings) -> str:

@@ -1,19 +1,28 @@
 """The real daemon, worker, hook line and command, for the `hookd` fixture."""
 
 import json
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import astuple, replace
+
 from hookd.base.disk import read_file, write_atomically
+from hookd.base.errors import HookdError
+from hookd.hosts import HOSTS
 from hookd.hosts.install.line import hook_line
 from hookd.protocol import control
 from hookd.runtime.plugins.sources import PluginSource, installed_sources
 
 _HOOKD = (sys.executable, "-P", "-m", "hookd")
+_DROP_IN = """import sys
+from hookd.runtime.plugins import loading, sources
+
+sys.path += {path!r}
+globals().update(vars(loading.import_plugin(sources.PluginSource(*{source!r}))))
+"""
 
 
 class CommandResult(NamedTuple):
@@ -32,19 +41,13 @@ class RealProcesses:
         self._log_read = 0
 
     def add(self, source: PluginSource) -> None:
-        """Put a plugin where the daemon finds it: a file, or a module that is not installed, becomes a drop-in."""
-        if any(source.target == installed.target for installed in installed_sources()):
+        """A file, or a module that is not installed, gets a drop-in that imports it from where it is."""
+        drop_in = self._home / "plugins" / f"{source.name}.py"
+        if source.target in (str(drop_in), *(installed.target for installed in installed_sources())):
             return
-        file = Path(source.target if source.is_file else sys.modules[source.target].__file__ or "")
-        folder = self._home / "plugins"
-        folder.mkdir(exist_ok=True)
-        if file.name == "__init__.py":
-            way = f"import sys\nsys.path.append({str(file.parents[source.target.count('.') + 1])!r})\n"
-            write_atomically(folder / f"{source.name}.py", f"{way}from {source.target} import *\n")
-        elif file.parent != folder:
-            for helper in file.parent.glob("_[!_]*.py"):
-                shutil.copy(helper, folder)
-            write_atomically(folder / f"{source.name}.py", file.read_bytes())
+        drop_in.parent.mkdir(exist_ok=True)
+        original = astuple(replace(source, key=f"original:{source.name}"))
+        write_atomically(drop_in, _DROP_IN.format(path=[] if source.is_file else sys.path, source=original))
 
     def start(self) -> None:
         self._checked([*_HOOKD, "start"])
@@ -57,18 +60,24 @@ class RealProcesses:
         self._checked([*_HOOKD, "wait"])
 
     def request(self, kind: str, subject: str, payload: bytes) -> bytes:
-        as_agent = ["/bin/sh", "-c", hook_line(self._home, subject)] if kind == "hook" else None
-        return self._checked(as_agent or [*_HOOKD, "emit", subject], payload).encode()
+        if kind == "hook":
+            return self._checked(["/bin/sh", "-c", hook_line(self._home, HOSTS.named(subject).name)], payload).encode()
+        done = self.run(["emit", subject], payload)
+        if done.exit_code:
+            cause, _, fix = done.stderr.strip().partition("\n  fix: ")
+            raise HookdError(cause, fix)
+        return done.stdout.encode()
 
     def run(self, arguments: Sequence[str], input: str | bytes | None) -> CommandResult:
         return self._run([*_HOOKD, *arguments], input.encode() if isinstance(input, str) else input or b"")
 
     def new_failures(self) -> list[str]:
-        """The reply hooks that have failed since the last call."""
+        """The reply hooks that have failed, crashed or been late since the last call."""
         lines = read_file(str(self._home / "logs/hookd.log")).split(b"\n")[:-1]
         new, self._log_read = lines[self._log_read :], len(lines)
-        failed = (json.loads(line) for line in new if b'"a hook failed"' in line)
-        return [f"{one['hook']} of {one['plugin']} failed" for one in failed if one["hook"].startswith("reply_")]
+        of_hooks = (entry for entry in map(json.loads, new) if entry["event"].startswith("a hook "))
+        failed = (entry for entry in of_hooks if entry.get("hook", "").startswith("reply_"))
+        return [f"{one['hook']} of {one['plugin']}{one['event'].removeprefix('a hook')}" for one in failed]
 
     def _checked(self, command: Sequence[str], stdin: bytes = b"") -> str:
         done = self._run(command, stdin)

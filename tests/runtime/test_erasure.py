@@ -116,6 +116,39 @@ def test_plugins_are_told_what_to_erase(hookd, learnt, tmp_path):
     assert notes.read_text() == "keep. (erased)"
 
 
+def test_a_plugin_that_fails_to_erase_is_named_and_told_again_and_holds_up_nothing(hookd, learnt, tmp_path):
+    notes = tmp_path / "notes.txt"
+    plugin = f"import pathlib\nfrom hookd import hookimpl\nnotes = pathlib.Path({str(notes)!r})\n"
+    plugin += "@hookimpl\ndef on_erase(erasure):\n    notes.write_text(erasure.scrub(notes.read_text()))\n"
+    hookd.load(str(put(tmp_path, "notes.py", plugin)))
+    other = hookd.ctx.memory.add("Feed the heron at noon")
+
+    said = [hookd.run("memory", "forget", id, "--purge") for id in (learnt.id, other.id)]
+
+    assert [done.exit_code for done in said] == [1, 1]
+    assert "notes.py:6: the plugin notes may still hold" in said[0].stderr
+    assert "FileNotFoundError" in str(hookd.ctx.ask("hookd.problems"))
+    held = places_holding(hookd.home, "walrus") + places_holding(hookd.home, "heron")
+    assert texts(hookd.ctx.memory.list()) == ["Use tabs"] and all(name.startswith("owed-") for name in held)
+
+    notes.write_text(f"keep. {RULE}")
+    purge(hookd, other.id)
+    assert notes.read_text() == "keep. (erased)" and hookd.ctx.ask("hookd.problems") == []
+    assert places_holding(hookd.home, "walrus") + places_holding(hookd.home, "heron") == []
+
+
+def test_a_project_is_forgotten_though_a_plugin_fails(hookd, learnt, tmp_path):
+    plugin = "from hookd import hookimpl\n@hookimpl\ndef on_erase(erasure, ctx):\n"
+    plugin += "    (ctx.home / 'mended/told').write_text(erasure.project.root.name)\n"
+    hookd.load(str(put(tmp_path, "notes.py", plugin)))
+
+    assert "the plugin notes" in hookd.run("project", "forget").stderr
+    assert places_holding(hookd.home, "walrus") == []
+    (hookd.home / "mended").mkdir()
+    hookd.ctx.erase([])
+    assert (hookd.home / "mended/told").read_text() == hookd.project.name
+
+
 @pytest.mark.parametrize("step", ["fast-export", "fast-import", "reset", "reflog", "gc"])
 def test_a_purge_that_was_interrupted_finishes_when_run_again(hookd, learnt, monkeypatch, step):
     hookd.ctx.files.git("gc", "--quiet")

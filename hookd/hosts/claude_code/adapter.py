@@ -12,7 +12,8 @@ from hookd.hosts.claude_code.abilities import ABLE, OPTIONAL
 from hookd.hosts.dialect import CLAUDE_EVENTS, DialectHost
 from hookd.hosts.folders import config_home, named_folders, user_home
 from hookd.hosts.own_memory import folder_name, project_memory_folders
-from hookd.hosts.typed import is_generated, is_headless_entrypoint
+from hookd.hosts.claude_code.launch import is_headless_entrypoint
+from hookd.hosts.typed import is_generated
 from hookd.protocol.events import Event, PromptSubmit, SubagentEnd
 from hookd.protocol.reply import Reply
 
@@ -29,6 +30,15 @@ _BESIDE_A_DECISION = {"updatedPermissions": "allow", "interrupt": "deny"}
 
 def claude_folder(env: Mapping[str, str]) -> Path:
     return named_folders(env, "CLAUDE_CONFIG_DIR", user_home(env) / ".claude")[0]
+
+
+def claude_files(env: Mapping[str, str], root: Path) -> dict[str, Path]:
+    """Its settings files, by level."""
+    return {
+        "user": claude_folder(env) / "settings.json",
+        "project": root / ".claude" / "settings.json",
+        "local": root / ".claude" / "settings.local.json",
+    }
 
 
 class ClaudeCode(DialectHost):

@@ -10,6 +10,8 @@ from typing import Annotated, Any, BinaryIO, ClassVar, Generic, TypeVar
 
 import msgspec
 
+from hookd.formats.values import mended_json
+
 from hookd.formats.lines import stat_regular
 from hookd.hosts.usage.opening import open_transcript
 
@@ -166,9 +168,7 @@ def decode(decoder: "msgspec.json.Decoder[Shape]", line: bytes) -> Shape | None:
         return None
     except ValueError:
         pass
-    # JavaScript writes half of a surrogate pair where it cuts text, which only the standard library reads.
     try:
-        mended = json.dumps(json.loads(line.decode("utf-8-sig", "replace")), ensure_ascii=False)
-        return decoder.decode(mended.encode(errors="replace"))
+        return decoder.decode(mended_json(line))
     except (ValueError, RecursionError):
         return None

@@ -26,6 +26,7 @@ class XibeCode(Host):
     title = "XibeCode"
     project_marker = ".xibecode"
     keeps_memories = True
+    shared_memory_file = ".xibecode/memory.md"
     event_key = "event"
     tool_key = "toolName"
     event_names: ClassVar[Mapping[str, str]] = {name: CLAUDE_EVENTS[name] for name in _SENT}
@@ -55,7 +56,7 @@ class XibeCode(Host):
         return None
 
     def instruction_files(self, root: Path, env: Mapping[str, str]) -> list[Path]:
-        return [root / ".xibecode" / "memory.md"]
+        return [root / self.shared_memory_file]
 
     def transcript_folders(self, env: Mapping[str, str]) -> list[Path]:
         return [user_home(env) / ".xibecode" / "projects"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from hookd import __version__
+from hookd.forwarder.wire import VERSION
 from hookd.base.disk import write_atomically
 from hookd.base.errors import Problem
 from hookd.memory.store import layout
@@ -35,7 +35,7 @@ class _Terse(Memory, frozen=True, omit_defaults=True):
 class Cache:
     def __init__(self, root: Path) -> None:
         self._path = root / layout.CACHE / "memories.msgpack"
-        self._header = f"{_FORMAT} {__version__} {root}\n".encode(errors="replace")
+        self._header = f"{_FORMAT} {VERSION} {root}\n".encode(errors="replace")
 
     def load(self) -> Iterator[tuple[str, Reading]]:
         """Each path with its reading, as far as the cache is whole."""

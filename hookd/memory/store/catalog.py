@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from hookd.base.disk import Stamp, read_text, stamp
 from hookd.base.errors import HookdError, Problem
 from hookd.base.heap import release_freed_memory
+from hookd.hosts import HOSTS
 from hookd.memory.store import layout
 from hookd.memory.store.cache import Cache, Reading
 from hookd.memory.store.entries import as_memories, lines_of, split_entries
@@ -154,7 +155,7 @@ class Catalog:
         if root is None:
             return {}
         readings = {}
-        for usual in layout.MANUAL_FILES:
+        for usual in (layout.MANUAL_FILE, *filter(None, (host.shared_memory_file for host in HOSTS.values()))):
             path = layout.as_spelt(root, usual)
             watched |= _stamps(root, path)
             if found := watched[f"{root}/{path}"]:

@@ -22,7 +22,7 @@ MOOD = "memory/mood.md"
 FORGOTTEN = "forgotten.txt"
 LEARNED = "learned.txt"
 
-MANUAL_FILES = (".hookd/memory.md", ".xibecode/memory.md")  # in the project's own folder
+MANUAL_FILE = ".hookd/memory.md"  # in the project's own folder
 
 IGNORED = (
     *(f"/{name}" for name in (LOCK, GENERATION, PENDING, CACHE, f"{DAMAGED_HISTORY}*", "project.json")),

@@ -92,7 +92,7 @@ class Loader:
     def load(self, source: PluginSource) -> Plugin:
         """Raises `HookdError`, naming file, line, cause and fix, for anything that is wrong with the plugin."""
         try:
-            module = _import_file(source) if source.is_file else _import_entry_point(source)
+            module = import_plugin(source)
             return Plugin(source, module, self._register(source, module))
         except (HookdError, KeyboardInterrupt):
             raise
@@ -172,6 +172,10 @@ def _idle_hooks(source: PluginSource, module: object, hooks: Mapping[str, object
 def _place(function: Callable[..., Any]) -> str:
     code = getattr(inspect.unwrap(function), "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else ""
+
+
+def import_plugin(source: PluginSource) -> object:
+    return _import_file(source) if source.is_file else _import_entry_point(source)
 
 
 def _import_entry_point(source: PluginSource) -> object:

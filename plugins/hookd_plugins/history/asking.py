@@ -2,7 +2,7 @@
 
 import re
 
-from hookd import search_terms, topic_words
+from hookd import HostFacts, search_terms, topic_words
 
 _LONGEST = 600  # characters. In a longer prompt a question is about what was pasted with it
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
@@ -35,8 +35,8 @@ _RECALLS = re.compile(
 )
 _AT_HAND = re.compile(r"\b(?:this|these|those|here|now|you|your|u)\b|これ|この|ここ|这")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}")
-_AGENTS_AND_DATES = frozenset(
-    """claude code codex gemini cli copilot cursor opencode monday tuesday wednesday thursday friday saturday sunday
+_DATES = frozenset(
+    """monday tuesday wednesday thursday friday saturday sunday
     january february march april may june july august september october november december""".split()  # noqa: SIM905
 )
 # A question about any project may have these.
@@ -66,7 +66,8 @@ def is_about_the_present(text: str) -> bool:
 
 def names_in(question: str) -> set[str]:
     """What it calls by name, as "Android" in "How did we fix the Android build?"."""
-    return {name.lower() for name in _NAME.findall(question)} - _AGENTS_AND_DATES
+    agents = " ".join(host.title for host in HostFacts.all()).lower().split()
+    return {name.lower() for name in _NAME.findall(question)} - _DATES - set(agents)
 
 
 def shares_no_subject(question: str, text: str) -> bool:

@@ -22,6 +22,8 @@ lint: .venv/.has-dev
 bench: .venv/.has-dev peers
 	HOOKD_PEERS='$(PEERS)' $(BIN)/python -m benchmarks $(if $(DATA),--data '$(DATA)') $(ARGS)
 
+# The real agents, which the tests run offline with a scratch HOME. They need Node 20, and Node 22.19 or micromamba.
+# A missing agent's tests are skipped, or fail with HOOKD_TEST_REQUIRE=1.
 hosts:
 	@if ! command -v npm >/dev/null; then echo "npm is missing, so the tests with real agents will be skipped."; \
 	else sh tests/support/install_hosts.sh '$(HOSTS)' || \

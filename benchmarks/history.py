@@ -24,7 +24,7 @@ from benchmarks.hook import EMPTY, contender, leave_the_network, race
 from benchmarks.synthetic import sentences
 from hookd import Client, Context
 from hookd.runtime.runtime import Runtime
-from hookd_plugins.history.store import Store
+from hookd_plugins.history.store import TurnStore
 from hookd_plugins.history.vectors import embed_for, embed_next
 from tests.support.live import BIN, Live
 
@@ -76,10 +76,10 @@ def add_vectors(live):
     """Returns the seconds that MiniLM takes for a turn."""
     with contextlib.closing(Runtime(live.home, live.env)) as runtime:
         ctx, chance = runtime.context(runtime.projects.find(live.project)), np.random.default_rng(1)
-        assert embed_next(ctx, Store(ctx)), "HOOKD_MODELS has no MiniLM"
+        assert embed_next(ctx, TurnStore(ctx)), "HOOKD_MODELS has no MiniLM"
         began = time.perf_counter()
         for _ in range(EMBEDDED):
-            embed_next(ctx, Store(ctx))
+            embed_next(ctx, TurnStore(ctx))
         each = (time.perf_counter() - began) / EMBEDDED
         with patch.object(Context, "embed", lambda _, texts: chance.normal(0, 384**-0.5, (len(texts), 384))):
             embed_for(ctx, float("inf"))

@@ -7,8 +7,8 @@ from typing import Any
 import click
 import msgspec
 
-from hookd.cli.common import print_json, printable, with_context
 from hookd.base.errors import Problem
+from hookd.cli.common import print_json, printable, with_context
 from hookd.cli.hooks import hooks
 from hookd.daemon.offline_policy import write_offline_policy
 from hookd.hosts.install.inspection import present_hosts

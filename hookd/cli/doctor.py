@@ -53,8 +53,8 @@ def doctor(ctx: Context, as_json: bool) -> None:
     from hookd.runtime.subscriptions import all_needs
 
     server, needs = ctx.user.settings.server, all_needs(ctx._runtime, ctx.project)
-    place = InstallTarget(ctx.home, ctx.env, ctx.project.checkout, server.port, server.enabled, needs)
-    passed, problems = [], install_problems(place)
+    target = InstallTarget(ctx.home, ctx.env, ctx.project.checkout, server.port, server.enabled, needs)
+    passed, problems = [], install_problems(target)
     was_running = control.is_running(ctx.home)
     for hook in installed_hooks(ctx.env, ctx.project.checkout):
         if problem := _send_probe(ctx, hook):

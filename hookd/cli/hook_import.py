@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from hookd.cli.common import printable
 from hookd.base.disk import write_atomically
 from hookd.base.errors import HookdError
+from hookd.cli.common import printable
 from hookd.cli.hook_editing import add_hook, checked, editing, file_of, id_of
 from hookd.cli.subscribing import subscribe
 from hookd.formats.values import as_object
-from hookd.hosts.claude_code.adapter import ClaudeCode
+from hookd.hosts.claude_code.adapter import ClaudeCode, claude_files
 from hookd.runtime.context import Context
-from hookd.hosts.claude_code.adapter import claude_files
 from hookd.settings import claude_import, imported
 from hookd.settings.claude_import import WrittenHook, written_hooks
 from hookd.settings.editing import SettingsDocument

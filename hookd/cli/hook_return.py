@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from hookd.cli.common import printable
 from hookd.base.disk import leaves
 from hookd.base.errors import HookdError
-from hookd.formats.files import Change, apply, read_bytes
+from hookd.cli.common import printable
+from hookd.formats.files import FileEdit, apply, read_bytes
 from hookd.formats.syntax import Data
-from hookd.runtime.context import Context
 from hookd.hosts.claude_code.adapter import claude_files
+from hookd.runtime.context import Context
 from hookd.settings import claude_import, imported
 from hookd.settings.claude_import import WrittenHook, written_hooks
 from hookd.settings.editing import SettingsDocument
@@ -24,9 +24,7 @@ def give_back(ctx: Context, dry_run: bool) -> None:
     """Put the imported hooks that hookd still has back in their files. Its copies stay, for the other agents."""
     user_file = claude_files(ctx.env, ctx.project.root)["user"]
     roots = [ctx.project.root, *(project.root for project in ctx.projects()), *imported.roots(ctx.home)]
-    files = {
-        file: root for root in roots if root.is_dir() for file in claude_files(ctx.env, root).values()
-    }
+    files = {file: root for root in roots if root.is_dir() for file in claude_files(ctx.env, root).values()}
     # Once hookd has left, what the user takes out of the file stays out, whatever an old backup holds.
     is_installed = bool(claude_import.forwarded_events(ctx.env, ctx.project.root))
     for file, root in files.items():
@@ -65,7 +63,7 @@ def _restore(ctx: Context, theirs: SettingsDocument, owed: list[WrittenHook]) ->
     """If the file differs from a backup only by these hooks, that comes back whole, in its order and layout."""
     for backup, before in imported.backups(theirs.path):
         if _users_part(before) == _users_part(theirs.data, owed):
-            return apply([Change(theirs.path, theirs.original, read_bytes(backup))], ctx.home)
+            return apply([FileEdit(theirs.path, theirs.original, read_bytes(backup))], ctx.home)
     for hook in owed:
         _put_back(theirs, hook)
     return theirs.save(ctx.home)

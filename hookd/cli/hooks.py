@@ -6,8 +6,8 @@ from typing import Any
 import click
 import msgspec
 
-from hookd.cli.common import print_json, printable, with_context
 from hookd.base.errors import HookdError
+from hookd.cli.common import print_json, printable, with_context
 from hookd.cli.hook_editing import add_hook, editing, file_of, id_of
 from hookd.cli.hook_import import take_over
 from hookd.cli.subscribing import subscribe

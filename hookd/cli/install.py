@@ -52,18 +52,18 @@ def install(ctx: "Context", hosts: tuple[str, ...], service: bool, **flags: bool
     from hookd.hosts.install.installer import Options
     from hookd.runtime.subscriptions import all_needs
 
-    place = replace(_place(ctx), needs=all_needs(ctx._runtime, ctx.project))
-    chosen = _named(place, hosts) if hosts else [installer for installer in _named(place, ()) if installer.is_found()]
+    target = replace(_install_target(ctx), needs=all_needs(ctx._runtime, ctx.project))
+    chosen = _named(target, hosts) if hosts else [installer for installer in _named(target, ()) if installer.is_found()]
     if not chosen and not service:
         raise HookdError("no coding agent was found", f"name one: hookd install {'|'.join(HOSTS)}")
     options = _with_consent(Options(**flags), chosen)
     plans = {installer.host.title: _plan(installer, options) for installer in chosen}
     if service:
-        plans["Service"] = install_service(place)
+        plans["Service"] = install_service(target)
     if not options.dry_run:
-        prepare_home(place.home)
-    _carry_out(plans, place, options.dry_run, unchanged="already installed")
-    for note in _unused_flags(options, chosen, place):
+        prepare_home(target.home)
+    _carry_out(plans, target, options.dry_run, unchanged="already installed")
+    for note in _unused_flags(options, chosen, target):
         click.echo(note)
     if not options.dry_run:
         for problem in ctx.settings.doubled_hooks(ctx.env, ctx.project.root):
@@ -89,32 +89,32 @@ def uninstall(ctx: "Context", hosts: tuple[str, ...], dry_run: bool, service: bo
     from hookd.hosts.install.installer import Plan
     from hookd.protocol import control
 
-    place = _place(ctx)
-    chosen = _named(place, hosts)
+    target = _install_target(ctx)
+    chosen = _named(target, hosts)
     if any(installer.host.name == "claude-code" for installer in chosen):
         give_back(ctx, dry_run)
     plans = {installer.host.title: Plan(installer.uninstall()) for installer in chosen}
     if service or not hosts:
-        plans["Service"] = uninstall_service(place)
+        plans["Service"] = uninstall_service(target)
     plans = {title: plan for title, plan in plans.items() if hosts or plan.changes}
-    _carry_out(plans, place, dry_run, unchanged="not installed")
+    _carry_out(plans, target, dry_run, unchanged="not installed")
     if not plans:
         click.echo("hookd is not installed in any agent.")
     if dry_run:
         return
     if any(plan.changes for title, plan in plans.items() if title != "Service") and (note := _what_stops(ctx)):
         click.echo(note)
-    if not hosts and control.is_running(place.home):
-        control.stop(place.home)
-    if place.home.is_dir():
-        click.echo(printable(f"What hookd recorded stays in {place.home}. Delete that folder to erase it."))
+    if not hosts and control.is_running(target.home):
+        control.stop(target.home)
+    if target.home.is_dir():
+        click.echo(printable(f"What hookd recorded stays in {target.home}. Delete that folder to erase it."))
 
 
 def _completions(typed: str) -> list[str]:
     return [name for name in HOSTS if name.startswith(typed)]
 
 
-def _place(ctx: "Context") -> "InstallTarget":
+def _install_target(ctx: "Context") -> "InstallTarget":
     from hookd.hosts.install.installer import InstallTarget
 
     # Some agents read hooks in the folder where they run, which may be below the repository's root.
@@ -126,15 +126,15 @@ def _place(ctx: "Context") -> "InstallTarget":
     return InstallTarget(ctx.home, ctx.env, next(marked, checkout), server.port, server.enabled)
 
 
-def _named(place: "InstallTarget", hosts: tuple[str, ...]) -> "list[Installer]":
+def _named(target: "InstallTarget", hosts: tuple[str, ...]) -> "list[Installer]":
     """The installers of these hosts; of all, if none is named."""
     from hookd.hosts.install.inspection import installers
     from hookd.hosts.install.line import hook_line
 
     wanted = [HOSTS.named(name) for name in hosts]
-    found = [installer for installer in installers(place) if not wanted or installer.host in wanted]
+    found = [installer for installer in installers(target) if not wanted or installer.host in wanted]
     if without := [host for host in wanted if all(installer.host is not host for installer in found)]:
-        fix = f"add this line to its hooks yourself: {hook_line(place.home, without[0].name)}"
+        fix = f"add this line to its hooks yourself: {hook_line(target.home, without[0].name)}"
         raise HookdError(f"{without[0].title or without[0].name} has no installer", fix)
     return found
 
@@ -153,11 +153,11 @@ def _plan(installer: "Installer", options: "Options") -> "Plan":
     return plan
 
 
-def _carry_out(plans: "dict[str, Plan]", place: "InstallTarget", dry_run: bool, unchanged: str) -> None:
+def _carry_out(plans: "dict[str, Plan]", target: "InstallTarget", dry_run: bool, unchanged: str) -> None:
     from hookd.formats.files import apply
 
     if not dry_run:
-        apply([change for plan in plans.values() for change in plan.changes], place.home)
+        apply([change for plan in plans.values() for change in plan.changes], target.home)
     for title, plan in plans.items():
         lines = [f"{title}:" if plan.changes else f"{title}: {unchanged}"]
         for change in plan.changes:
@@ -174,12 +174,12 @@ def _carry_out(plans: "dict[str, Plan]", place: "InstallTarget", dry_run: bool, 
         click.echo("Nothing was changed (--dry-run).")
 
 
-def _unused_flags(options: "Options", chosen: "list[Installer]", place: "InstallTarget") -> list[str]:
+def _unused_flags(options: "Options", chosen: "list[Installer]", target: "InstallTarget") -> list[str]:
     used = {option for installer in chosen for option in installer.options}
     notes = []
     for option in ("chat_commands", "statusline", "mcp"):
         if getattr(options, option) and option not in used:
-            *first, last = [installer.host.title for installer in _named(place, ()) if option in installer.options]
+            *first, last = [installer.host.title for installer in _named(target, ()) if option in installer.options]
             takers = f"{', '.join(first)} and {last}" if first else last
             notes.append(f"--{option.replace('_', '-')} is for {takers} only.")
     return notes

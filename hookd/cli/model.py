@@ -8,8 +8,8 @@ import time
 import click
 import msgspec
 
-from hookd.cli.common import printable, with_context
 from hookd.base.errors import HookdError
+from hookd.cli.common import printable, with_context
 from hookd.cli.hook_editing import editing, file_of
 from hookd.hosts.facts import HostFacts
 from hookd.protocol.events import Usage

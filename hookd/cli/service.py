@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hookd.base.errors import HookdError
 from hookd.base.home import find_models
-from hookd.formats.files import MARK, Change, is_foreign, plan_own_file
+from hookd.formats.files import MARK, FileEdit, is_foreign, plan_own_file
 from hookd.hosts.folders import config_home, user_home
 from hookd.hosts.install.installer import InstallTarget, Plan, hookd_command
 
@@ -63,10 +63,10 @@ def launchd_agent(home: Path, command: list[str], models: Path | None = None) ->
     return plistlib.dumps(agent).decode().replace("<plist", f"<!-- {MARK} -->\n<plist", 1)
 
 
-def _service_file(place: InstallTarget, platform: str) -> Path:
+def _service_file(target: InstallTarget, platform: str) -> Path:
     if platform == "darwin":
-        return user_home(place.env) / "Library" / "LaunchAgents" / f"{LABEL}.plist"
-    return config_home(place.env) / "systemd" / "user" / UNIT
+        return user_home(target.env) / "Library" / "LaunchAgents" / f"{LABEL}.plist"
+    return config_home(target.env) / "systemd" / "user" / UNIT
 
 
 def _login_link(unit: Path) -> Path:
@@ -74,28 +74,28 @@ def _login_link(unit: Path) -> Path:
     return unit.parent / "default.target.wants" / UNIT
 
 
-def install_service(place: InstallTarget, platform: str = sys.platform) -> Plan:
-    path, command = _service_file(place, platform), hookd_command("run")
+def install_service(target: InstallTarget, platform: str = sys.platform) -> Plan:
+    path, command = _service_file(target, platform), hookd_command("run")
     if is_foreign(path):
         raise HookdError("hookd did not write this service", "move it away, or leave out --service", str(path))
-    models = find_models(place.home, place.env) if place.env.get("HOOKD_MODELS") else None
+    models = find_models(target.home, target.env) if target.env.get("HOOKD_MODELS") else None
     if platform == "darwin":
-        changes = plan_own_file(path, launchd_agent(place.home, command, models))
+        changes = plan_own_file(path, launchd_agent(target.home, command, models))
         start = f"launchctl bootstrap gui/{os.getuid()} ~/Library/LaunchAgents/{path.name}"
     else:
-        changes = plan_own_file(path, systemd_unit(place.home, command, models))
+        changes = plan_own_file(path, systemd_unit(target.home, command, models))
         if not os.path.lexists(_login_link(path)):
-            changes.append(Change(_login_link(path), None, f"link to {path}".encode(), link=str(path)))
+            changes.append(FileEdit(_login_link(path), None, f"link to {path}".encode(), link=str(path)))
         start = "systemctl --user daemon-reload && systemctl --user start hookd"
     return Plan(changes, [f"The service starts at your next login. To start it now: {start}"])
 
 
-def uninstall_service(place: InstallTarget, platform: str = sys.platform) -> Plan:
-    path = _service_file(place, platform)
+def uninstall_service(target: InstallTarget, platform: str = sys.platform) -> Plan:
+    path = _service_file(target, platform)
     if not (changes := plan_own_file(path, None)):
         return Plan()
     if _login_link(path).is_symlink():
-        changes.insert(0, Change(_login_link(path), f"link to {path}".encode(), None, link=str(path)))
+        changes.insert(0, FileEdit(_login_link(path), f"link to {path}".encode(), None, link=str(path)))
     unload = (
         f"launchctl bootout gui/{os.getuid()}/{LABEL}" if platform == "darwin" else "systemctl --user daemon-reload"
     )

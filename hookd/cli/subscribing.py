@@ -2,8 +2,8 @@
 
 import click
 
-from hookd.cli.common import printable
 from hookd.base.errors import HookdError
+from hookd.cli.common import printable
 from hookd.formats.files import apply
 from hookd.hosts.install.inspection import installers
 from hookd.hosts.install.installer import InstallTarget, Options
@@ -15,9 +15,9 @@ def subscribe(ctx: Context) -> dict[str, list[str]]:
     """Bring the agents in which this hookd is installed up to date. Returns the events that each still lacks."""
     if ctx.settings.trust == "trusted" and ctx.recording:
         ctx.project.register()  # or an install from another folder would not know of its hooks
-    place = InstallTarget(ctx.home, ctx.env, ctx.project.checkout, needs=all_needs(ctx._runtime, ctx.project))
+    target = InstallTarget(ctx.home, ctx.env, ctx.project.checkout, needs=all_needs(ctx._runtime, ctx.project))
     unmet = {}
-    for installer in installers(place):
+    for installer in installers(target):
         lacks: list[str] = []
         try:
             lacks = installer.unmet_needs()

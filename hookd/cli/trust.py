@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from hookd.cli.common import printable, with_context
 from hookd.base.errors import HookdError
+from hookd.cli.common import printable, with_context
 from hookd.cli.subscribing import subscribe
 from hookd.daemon.offline_policy import write_offline_policy
 from hookd.runtime.context import Context

@@ -48,7 +48,7 @@ class _ClientHost(Host):
 CLIENT = _ClientHost()
 
 
-class Composed(msgspec.Struct):
+class ComposedReply(msgspec.Struct):
     reply: Reply
     keys: list[str]  # of the context that went in
     notes: list[dict[str, Any]]
@@ -85,9 +85,9 @@ def merge(replies: list[Reply]) -> Reply:
 
 def compose(
     merged: Reply, event: Event, host: Host, can: Abilities, given: Set[str], env: Mapping[str, str]
-) -> Composed:
+) -> ComposedReply:
     if merged is _NO_OPINION:
-        return Composed(merged, [], [])
+        return ComposedReply(merged, [], [])
     notes: list[dict[str, Any]] = []
 
     def taken(what: str, value: Value, able: object) -> Value | None:
@@ -120,7 +120,7 @@ def compose(
         updated_output=taken("updated_output", merged.updated_output, can.replace_output),
         extra={key: value for key, value in merged.extra.items() if taken(key, key, key in can.extra)},
     )
-    return Composed(reply, keys, notes)
+    return ComposedReply(reply, keys, notes)
 
 
 def as_answered(event: Event, reply: Reply) -> Event:

@@ -17,7 +17,7 @@ from hookd.runtime.context import CallScope, Session
 from hookd.runtime.plugins.calls import Outcome, invoke
 from hookd.runtime.plugins.channel import is_ready
 from hookd.runtime.plugins.health import PluginStatus
-from hookd.runtime.plugins.isolated import Forker, Isolated, encode_call
+from hookd.runtime.plugins.isolated import Forker, IsolatedPlugin, encode_call
 from hookd.runtime.plugins.loading import Manifest
 from hookd.runtime.plugins.sources import PluginSource
 from hookd.runtime.runtime import Runtime
@@ -48,7 +48,7 @@ class BackgroundLane:
         self.halted = False
         self._runtime, self._deliveries = runtime, runtime.deliveries
         self._environments, self._retry_delays = environments, retry_delays
-        self._isolated = None if runtime.plugins.runs_here(source) else Isolated(runtime, forker, source)
+        self._isolated = None if runtime.plugins.runs_here(source) else IsolatedPlugin(runtime, forker, source)
         self._manifest: Manifest | None = None
         self._batch_end = 0
         self._checked: dict[tuple[str, str], tuple[int, float, tuple[Project, Settings] | None]] = {}

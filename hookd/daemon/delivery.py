@@ -9,7 +9,7 @@ import msgspec
 from hookd.base.errors import HookdError
 from hookd.base.logs import logger
 from hookd.base.projects import Project
-from hookd.daemon.answering import Composed
+from hookd.daemon.answering import ComposedReply
 from hookd.daemon.sessions import OpenSession
 from hookd.eventlog.records import CORE, Step
 from hookd.hosts.base import Host
@@ -40,7 +40,7 @@ class Delivery(msgspec.Struct, kw_only=True):
     answered: bool
     steps: list[Step]
     merged: Reply
-    composed: Composed
+    composed: ComposedReply
     tokens: int
     notices: list[str]
     was_fresh: bool

@@ -13,11 +13,11 @@ from hookd.base.logs import logger
 from hookd.base.projects import Project
 from hookd.daemon.answering import CLIENT, as_answered, compose, merge
 from hookd.daemon.delivery import Delivery, despite_storage
+from hookd.daemon.duplicates import DuplicateEvents
 from hookd.daemon.placement import place_session
 from hookd.daemon.recording import is_recorded, mark_if_withheld, with_storage_warning, without_withheld
 from hookd.daemon.reply_lane import Replies, ReplyLane
 from hookd.daemon.sessions import OpenSession, Sessions
-from hookd.daemon.twins import Twins
 from hookd.eventlog.records import Step
 from hookd.forwarder.spooling import ADDRESS_KEY
 from hookd.forwarder.wire import DONE, UNLOGGED
@@ -40,7 +40,7 @@ class Intake:
         self._runtime = runtime
         self.lane = ReplyLane(runtime)
         self.sessions = Sessions()
-        self._twins = Twins()
+        self._duplicates = DuplicateEvents()
         self.on_use: Callable[[Project], None] = lambda project: None
         self.on_settings: Callable[[Project], None] = lambda project: None
         self.last_steps: list[Step] = []
@@ -57,7 +57,7 @@ class Intake:
         if not (host := CLIENT if request.kind == "emit" else HOSTS.sender(request.subject, payload)):
             raise HookdError(f'there is no host named "{request.subject}"', "run `hookd install` again")
         if host.runs_hooks_of:
-            return self._twins.once(request, payload, partial(self._handle, request, host, payload))
+            return self._duplicates.once(request, payload, partial(self._handle, request, host, payload))
         return self._handle(request, host, payload)
 
     def _handle(self, request: Request, host: Host, payload: dict[str, Any]) -> Answer:

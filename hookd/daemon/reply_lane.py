@@ -20,7 +20,7 @@ from hookd.protocol.events import Event, PreToolUse
 from hookd.protocol.reply import Reply
 from hookd.runtime.context import CallScope
 from hookd.runtime.plugins.calls import Outcome
-from hookd.runtime.plugins.isolated import Forker, Isolated
+from hookd.runtime.plugins.isolated import Forker, IsolatedPlugin
 from hookd.runtime.plugins.sources import PluginSource
 from hookd.runtime.runtime import Runtime
 
@@ -42,7 +42,7 @@ class ReplyLane:
         self._runtime = runtime
         self._threads = ThreadPoolExecutor(256, "reply")
         self._forker = Forker(runtime)
-        self._isolated: dict[str, Isolated] = {}
+        self._isolated: dict[str, IsolatedPlugin] = {}
         self._lock = threading.Lock()
         self._planned = lru_cache(maxsize=256)(self._plan)  # a source that has changed is another source
 
@@ -103,13 +103,13 @@ class ReplyLane:
         self._forker.close()
         self._threads.shutdown(wait=False)
 
-    def _process_of(self, source: PluginSource) -> Isolated:
+    def _process_of(self, source: PluginSource) -> IsolatedPlugin:
         with self._lock:
             known = self._isolated.get(source.key)
             if known is None or known.source != source:
                 if known:
                     known.stop()
-                known = self._isolated[source.key] = Isolated(self._runtime, self._forker, source)
+                known = self._isolated[source.key] = IsolatedPlugin(self._runtime, self._forker, source)
             return known
 
     def _plan(self, sources: tuple[PluginSource, ...], event_name: str) -> tuple[list[LocalHook], list[PluginSource]]:

@@ -14,7 +14,7 @@ from hookd.base.errors import Problem
 from hookd.base.projects import Project
 from hookd.runtime.context import CallScope
 from hookd.runtime.plugins.calls import Outcome, invoke
-from hookd.runtime.plugins.isolated import Isolated, encode_call
+from hookd.runtime.plugins.isolated import IsolatedPlugin, encode_call
 from hookd.runtime.plugins.loading import HookOptions, Manifest, Plugin
 from hookd.runtime.plugins.sources import PluginSource
 from hookd.runtime.runtime import Runtime
@@ -52,7 +52,7 @@ class Round:
         self._unfinished = 0
         self._progress = threading.Condition()
 
-    def run(self, here: Sequence[LocalHook], elsewhere: list[Isolated], threads: Executor) -> list[HookCall]:
+    def run(self, here: Sequence[LocalHook], elsewhere: list[IsolatedPlugin], threads: Executor) -> list[HookCall]:
         """No hook runs in the caller's thread, so one that is stuck can be left behind."""
         own = [self._call_of(hook.plugin.source, hook.name, hook.options) for hook in here]
         self._queue += zip((hook.plugin for hook in here), own, strict=True)
@@ -105,7 +105,7 @@ class Round:
                 self._allow_time(left)
                 self._progress.wait(left)
 
-    def _run_elsewhere(self, plugins: list[Isolated], threads: Executor) -> list[HookCall]:
+    def _run_elsewhere(self, plugins: list[IsolatedPlugin], threads: Executor) -> list[HookCall]:
         wanted = [
             (plugin, status)
             for plugin in plugins

@@ -18,7 +18,7 @@ from hookd.daemon.delivery import STORAGE_ERRORS
 from hookd.daemon.intake import Intake
 from hookd.daemon.server import Server
 from hookd.daemon.spool import Spool
-from hookd.daemon.supervision import Supervised
+from hookd.daemon.supervision import SupervisedProcess
 from hookd.daemon.upgrade import Upgrades
 from hookd.daemon.upkeep import Upkeep
 from hookd.daemon.worker import DRAIN_SECONDS
@@ -39,14 +39,14 @@ class Service:
         self._upgrades = Upgrades(home, self._restart_with)
         self._intake = Intake(runtime)
         self._spool = Spool(home, self._take_event)
-        self._web: Supervised | None = None
+        self._web: SupervisedProcess | None = None
         self._web_wanted, self._web_lock = False, threading.Lock()
         with contextlib.suppress(OSError, sqlite3.Error):  # on a full disk it can still guard and answer
             runtime.events.head()  # a format that is too new stops the start, with its message
             runtime.plugins.enrol()
             self._upgrades.claim_home()
         runtime.settings.load(None)
-        self._worker = Supervised(home, "hookd.daemon.worker")
+        self._worker = SupervisedProcess(home, "hookd.daemon.worker")
         runtime.is_daemon = True
         runtime.wake_worker = self._worker.tell
         self._upkeep = Upkeep(runtime, self._intake, self._spool, self._worker.tell)
@@ -91,7 +91,7 @@ class Service:
         with self._web_lock:
             wanted = self._web_wanted or self._runtime.settings.load(None).server.enabled
             if wanted and not self._web and not self._stop.is_set():
-                self._web = Supervised(self._home, "hookd.daemon.web")
+                self._web = SupervisedProcess(self._home, "hookd.daemon.web")
             elif self._web and not wanted:
                 self._web.stop(2)
                 self._web = None

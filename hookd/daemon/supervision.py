@@ -26,7 +26,7 @@ def wait_for_lock(path: str) -> None:
         sign_lock(descriptor)
 
 
-class Supervised:
+class SupervisedProcess:
     def __init__(self, home: Path, module: str) -> None:
         self._home, self._module = home, module
         self._lock, self._stopping = threading.Lock(), threading.Event()

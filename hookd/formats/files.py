@@ -26,7 +26,7 @@ _SECTIONS = ("hooks", "mcpServers", "mcp_servers")  # where hookd writes, and so
 
 
 @dataclass(frozen=True)
-class Change:
+class FileEdit:
     path: Path
     before: bytes | None
     after: bytes | None  # None: no file
@@ -84,7 +84,7 @@ def mentions_hookd(path: Path) -> bool:
 
 def plan_addition(
     path: Path, add: Callable[[Document], object], remove: Callable[[Document], object], mode: int | None = None
-) -> list[Change]:
+) -> list[FileEdit]:
     """Edit a settings file. One that has nothing of hookd's in it yet is backed up first."""
     before = read_bytes(path)
     document, stripped = open_document(path, before or b""), open_document(path, before or b"")
@@ -92,15 +92,15 @@ def plan_addition(
     add(document)
     if document.text == original:
         return []
-    changes = [Change(path, before, encode(document.text, before or b""), mode)]
+    changes = [FileEdit(path, before, encode(document.text, before or b""), mode)]
     remove(stripped)
     if stripped.text == original:
         backup = backup_of(path)
-        changes[:0] = _changed(Change(backup, read_bytes(backup), before, mode=0o600, is_backup=True))
+        changes[:0] = _changed(FileEdit(backup, read_bytes(backup), before, mode=0o600, is_backup=True))
     return changes
 
 
-def plan_removal(path: Path, remove: Callable[[Document], object]) -> list[Change]:
+def plan_removal(path: Path, remove: Callable[[Document], object]) -> list[FileEdit]:
     """Take hookd out of a settings file. If nothing else has changed since the backup, that comes back whole."""
     before, saved = read_bytes(path), read_bytes(backup_of(path))
     if before is None:
@@ -116,7 +116,7 @@ def plan_removal(path: Path, remove: Callable[[Document], object]) -> list[Chang
     with contextlib.suppress(HookdError):
         if saved is not None and _essence(open_document(path, saved)) == _essence(document):
             after = saved
-    return [Change(path, before, after), *_changed(Change(backup_of(path), saved, None, is_backup=True))]
+    return [FileEdit(path, before, after), *_changed(FileEdit(backup_of(path), saved, None, is_backup=True))]
 
 
 def _essence(document: Document) -> tuple[object, list[str]]:
@@ -130,23 +130,23 @@ def is_foreign(path: Path) -> bool:
     return data is not None and MARK.encode() not in data
 
 
-def plan_own_file(path: Path, text: str | None, mode: int = 0o644) -> list[Change]:
+def plan_own_file(path: Path, text: str | None, mode: int = 0o644) -> list[FileEdit]:
     """Write, or with None remove, a file that is wholly hookd's and holds `MARK`."""
     content = None if text is None else text.encode("utf-8", "surrogateescape")
-    return [] if is_foreign(path) else _changed(Change(path, read_bytes(path), content, mode))
+    return [] if is_foreign(path) else _changed(FileEdit(path, read_bytes(path), content, mode))
 
 
-def _changed(change: Change) -> list[Change]:
+def _changed(change: FileEdit) -> list[FileEdit]:
     return [change] if change.before != change.after else []
 
 
-def apply(changes: Iterable[Change], home: Path) -> None:
+def apply(changes: Iterable[FileEdit], home: Path) -> None:
     """Make all the changes, or none. Folders made on the way are noted in the home, to go when they are empty."""
     record = home / "installed.json"
     noted = (decode_object(read_bytes(record) or b"") or {}).get("folders")
     folders = {str(folder) for folder in noted} if isinstance(noted, list) else set()
     known = set(folders)
-    done: list[Change] = []
+    done: list[FileEdit] = []
     try:
         for change in changes:
             folders.update(str(parent) for parent in change.path.parents if not os.path.lexists(parent))
@@ -155,7 +155,7 @@ def apply(changes: Iterable[Change], home: Path) -> None:
     except HookdError:
         for change in reversed(done):
             with contextlib.suppress(HookdError):
-                _write(Change(change.path, change.after, change.before, link=change.link))
+                _write(FileEdit(change.path, change.after, change.before, link=change.link))
         raise
     finally:
         touched = {str(parent) for change in done for parent in change.path.parents}
@@ -166,7 +166,7 @@ def apply(changes: Iterable[Change], home: Path) -> None:
         write_atomically(record, json.dumps({"format": 1, "folders": sorted(kept)}))
 
 
-def _write(change: Change) -> None:
+def _write(change: FileEdit) -> None:
     path = change.path
     try:
         if not change.link and read_bytes(path) != change.before:

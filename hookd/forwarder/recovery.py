@@ -1,4 +1,11 @@
-"""The forwarder's rare paths: the daemon is absent, frozen or unable to log."""
+"""The forwarder's rare paths: the daemon is absent, frozen or unable to log.
+
+no daemon                           spool the event, start one, and wait up to 1.7 s; failed starts back off
+a slow guard                        wait while the daemon sends heartbeats
+one silent second                   spool, and replace a stopped daemon
+no answer, and a fail-closed guard  print the refusal that the daemon left for this case
+a payload over 64 MB                drop it, with a line in the log
+"""
 
 import os
 import time

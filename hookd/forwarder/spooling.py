@@ -12,6 +12,7 @@ MAX_BYTES = 256 * 2**20
 LOG_BYTES = 5 * 2**20
 ADDRESS_KEY = "user_email"  # the account's address, which is dropped from any hook's payload
 # The agent's environment is never stored, except for what tells adapters how the agent was run.
+# The forwarder cannot ask them, so a test holds this to their `start_folder_variable`.
 _KEPT_VARIABLES = (b"CLAUDE_CODE_ENTRYPOINT=", b"CLAUDE_PROJECT_DIR=", b"HOOKD_DEPTH=")
 
 

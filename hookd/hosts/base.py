@@ -153,7 +153,7 @@ class Host(ABC):
         """None where the host records no token counts."""
         return None
 
-    def installer(self, place: "InstallTarget") -> "Installer | None":
+    def installer(self, target: "InstallTarget") -> "Installer | None":
         """None where users add the hook line themselves."""
         return None
 

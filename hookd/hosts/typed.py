@@ -1,4 +1,7 @@
-"""Telling what the user typed from what a host put in the user's turn."""
+"""Telling what the user typed from what a host put in the user's turn.
+
+The agents' tags are pooled, since they copy them from one another and a program may pass on any agent's prompt.
+"""
 
 import re
 

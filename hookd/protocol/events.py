@@ -50,16 +50,22 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class SessionStart(Event, frozen=True, kw_only=True):
+    """A session began, was resumed, or was compacted."""
+
     name: str = "session_start"
     source: str = "startup"  # or resume, clear, compact, fork
 
 
 class SessionEnd(Event, frozen=True, kw_only=True):
+    """It may be resumed later. A session whose terminal is closed may never send this."""
+
     name: str = "session_end"
     reason: str = ""
 
 
 class PromptSubmit(Event, frozen=True, kw_only=True):
+    """A prompt is about to go to the model. A reply can add context or refuse it."""
+
     name: str = "prompt_submit"
     prompt: str = ""
     from_user: bool = True  # False for a prompt that the host made, such as a sub-agent's task
@@ -87,21 +93,29 @@ class ToolEvent(Event, frozen=True, kw_only=True):
 
 
 class PreToolUse(ToolEvent, frozen=True, kw_only=True):
+    """A tool is about to run. A reply can allow, refuse or rewrite the call."""
+
     name: str = "pre_tool_use"
 
 
 class PostToolUse(ToolEvent, frozen=True, kw_only=True):
+    """A tool ran. In the log, long output is shortened."""
+
     name: str = "post_tool_use"
     tool_output: str = ""
 
 
 class ToolFailure(ToolEvent, frozen=True, kw_only=True):
+    """A tool ran and failed."""
+
     name: str = "tool_failure"
     tool_output: str = ""
     error: str = ""
 
 
 class TurnEnd(Event, frozen=True, kw_only=True):
+    """The agent finished its answer. An interrupted turn does not send this."""
+
     name: str = "turn_end"
     prompt: str = ""  # what the user typed to begin the turn; empty if the host began it
     response: str = ""
@@ -120,6 +134,8 @@ class TurnEnd(Event, frozen=True, kw_only=True):
 
 
 class TurnFailure(Event, frozen=True, kw_only=True):
+    """The model's API failed, and the turn is over."""
+
     name: str = "turn_failure"
     prompt: str = ""
     response: str = ""
@@ -137,11 +153,15 @@ def _own_words(event: PromptSubmit | TurnEnd | TurnFailure) -> str:
 
 
 class SubagentStart(Event, frozen=True, kw_only=True):
+    """A sub-agent began, with none of its session's context."""
+
     name: str = "subagent_start"
     agent_type: str = ""
 
 
 class SubagentEnd(Event, frozen=True, kw_only=True):
+    """A sub-agent finished its answer."""
+
     name: str = "subagent_end"
     agent_type: str = ""
     response: str = ""
@@ -150,17 +170,23 @@ class SubagentEnd(Event, frozen=True, kw_only=True):
 
 
 class PreCompact(Event, frozen=True, kw_only=True):
+    """The host is about to replace the session's history with a summary."""
+
     name: str = "pre_compact"
     trigger: str = ""  # manual or auto
 
 
 class PostCompact(Event, frozen=True, kw_only=True):
+    """The host has replaced the session's history with a summary."""
+
     name: str = "post_compact"
     trigger: str = ""
     summary: str = ""
 
 
 class VoiceTranscript(Event, frozen=True, kw_only=True):
+    """Something that was said aloud."""
+
     name: str = "voice_transcript"
     text: str = ""
     role: str = "user"
@@ -170,6 +196,8 @@ class VoiceTranscript(Event, frozen=True, kw_only=True):
 
 
 class Tick(Event, frozen=True, kw_only=True):
+    """Sent each minute for a project in use, and more rarely for two hours after."""
+
     name: str = "tick"
 
 

@@ -13,8 +13,8 @@ from hookd.protocol.events import ToolEvent
 from hookd.rules.commands import Spellings
 from hookd.rules.files import FileUse, redirected_into
 from hookd.rules.paths import Anchors, Target
-from hookd.rules.places import MAX_EXPANDED_PATHS, Place
-from hookd.rules.shell import Line, Reached, read_line
+from hookd.rules.places import MAX_EXPANDED_PATHS, CommandLocation
+from hookd.rules.shell import Line, ReachedCommand, read_line
 from hookd.rules.syntax import Command
 
 SHELL_TOOLS = ("bash", "monitor")
@@ -32,12 +32,14 @@ class Call:
         self._agent_folder = event.cwd or str(root)
 
     @cached_property
-    def _place(self) -> Place:
+    def _place(self) -> CommandLocation:
         home = (self._env.get("HOME") or os.path.expanduser("~")).rstrip("/")
         # Some agents can run a command in another folder.
         named = (self.event.tool_input.get(key) for key in ("workdir", "dir_path", "cwd"))
         elsewhere = next((folder for folder in named if folder and isinstance(folder, str)), "")
-        place = Place(self._agent_folder, self._agent_folder, str(self._root), home, self._env, {}).enter(elsewhere)
+        place = CommandLocation(self._agent_folder, self._agent_folder, str(self._root), home, self._env, {}).enter(
+            elsewhere
+        )
         return place._replace(start=place.folder)
 
     @cached_property
@@ -78,7 +80,7 @@ class Call:
 
     @cached_property
     def written(self) -> list[Spellings]:
-        return [Spellings(Reached(command, "literal")) for command in self.line.written]
+        return [Spellings(ReachedCommand(command, "literal")) for command in self.line.written]
 
     @cached_property
     def reached(self) -> list[Spellings]:

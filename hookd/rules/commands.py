@@ -7,7 +7,7 @@ from functools import cached_property
 
 from hookd.rules.arguments import program, split_options
 from hookd.rules.inline import is_interpreter
-from hookd.rules.shell import Reached
+from hookd.rules.shell import ReachedCommand
 from hookd.rules.wrappers import SHELLS, runs_its_input
 
 _OPERATORS = ("|", "||", "&&", ";", "&")
@@ -38,7 +38,7 @@ class Wildcard:
 class Spellings:
     """The ways in which one command can be written, worked out once for all rules."""
 
-    def __init__(self, reached: Reached) -> None:
+    def __init__(self, reached: ReachedCommand) -> None:
         self.reached = reached
         self.command = command = reached.command
         self.program = program(command.argv).lower()

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from hookd.rules.arguments import Arguments, parse_arguments, program
 from hookd.rules.inline import inline_calls
 from hookd.rules.listings import found_by
-from hookd.rules.places import Place
-from hookd.rules.programs import GIT_USAGES, USAGES, Usage
+from hookd.rules.places import CommandLocation
+from hookd.rules.programs import GIT_SYNOPSES, SYNOPSES, Synopsis
 from hookd.rules.syntax import Command
 
 _HARMLESS = ("/dev/null", "/dev/stdout", "/dev/stderr")
@@ -31,7 +31,7 @@ def redirected_into(command: Command) -> list[str]:
 class FileUse:
     """Absolute paths. Those in `removed` are written too, and go with all that they hold."""
 
-    def __init__(self, command: Command, stdin: str, place: Place) -> None:
+    def __init__(self, command: Command, stdin: str, place: CommandLocation) -> None:
         self.read: list[str] = []
         self.written: list[str] = []
         self.removed: list[str] = []
@@ -42,8 +42,8 @@ class FileUse:
         name, words = program(command.argv).lower(), command.argv[1:]
         if name == "git":
             self._git(words)
-        elif (length := next((n for n in (2, 1, 0) if " ".join([name, *words[:n]]) in USAGES), None)) is not None:
-            self._common(name, words[length:], USAGES[" ".join([name, *words[:length]])])
+        elif (length := next((n for n in (2, 1, 0) if " ".join([name, *words[:n]]) in SYNOPSES), None)) is not None:
+            self._common(name, words[length:], SYNOPSES[" ".join([name, *words[:length]])])
         elif name == "dd":
             self._add(self.read, (word[3:] for word in words if word.startswith("if=")))
             self._add(self.written, (word[3:] for word in words if word.startswith("of=")))
@@ -58,36 +58,38 @@ class FileUse:
     def _add(self, paths: list[str], words: Iterable[str]) -> None:
         paths += (path for word in words if word for path in self._place.paths(word))
 
-    def _common(self, name: str, words: list[str], usage: Usage) -> None:
+    def _common(self, name: str, words: list[str], synopsis: Synopsis) -> None:
         if name in ("tar", "bsdtar"):
-            return self._tar(words, usage)
+            return self._tar(words, synopsis)
         if name in ("zip", "unzip"):  # all that follows -x is left out
             words = words[: next((at for at, word in enumerate(words) if word in ("-x", "--exclude")), len(words))]
         elif name in ("jq", "yq"):
             words = self._without_named_values(words)
-        parsed = parse_arguments(words, usage.all_valued)
+        parsed = parse_arguments(words, synopsis.all_valued)
         if parsed.has(_TOUCHING_NOTHING.get(name, "")):
             return None
         if name in ("curl", "wget"):
             self._download(name, words, parsed)
-        return self._use(name, parsed, usage)
+        return self._use(name, parsed, synopsis)
 
-    def _use(self, name: str, parsed: Arguments, usage: Usage) -> None:
-        files = parsed.operands[usage.script is not None and not parsed.has(usage.script) :]
-        self._add(self.read, parsed.values(usage.reads))
-        self._add(self.written, parsed.values(usage.writes))
-        for only in parsed.values(usage.only):
+    def _use(self, name: str, parsed: Arguments, synopsis: Synopsis) -> None:
+        files = parsed.operands[synopsis.script is not None and not parsed.has(synopsis.script) :]
+        self._add(self.read, parsed.values(synopsis.reads))
+        self._add(self.written, parsed.values(synopsis.writes))
+        for only in parsed.values(synopsis.only):
             self.read += (path for folder in files or ["."] for path in self._place.searched(folder, only))
-        if usage.only and not files and not self._has_input and (name == "rg" or parsed.has("-r -R --recursive")):
+        if synopsis.only and not files and not self._has_input and (name == "rg" or parsed.has("-r -R --recursive")):
             self._add(self.read, ["."])
-        if usage.operands in ("read", "edit"):
+        if synopsis.operands in ("read", "edit"):
             self._add(self.read, files)
-        if (usage.operands in ("write", "edit") and not parsed.has(usage.looking)) or parsed.has(usage.in_place):
+        if (synopsis.operands in ("write", "edit") and not parsed.has(synopsis.looking)) or parsed.has(
+            synopsis.in_place
+        ):
             is_recursive = name == "rm" and parsed.has("-r -R --recursive")
             for file in files:  # `src/**` is what a search finds, which need not be all of src
                 self._add(self.removed if is_recursive and not file.endswith("/**") else self.written, [file])
-        if usage.operands in ("copy", "move"):
-            self._copy(name, parsed, moves=usage.operands == "move")
+        if synopsis.operands in ("copy", "move"):
+            self._copy(name, parsed, moves=synopsis.operands == "move")
 
     def _copy(self, name: str, parsed: Arguments, moves: bool) -> None:
         words = [*parsed.operands, *(parsed.values("-t --target-directory") if name != "rsync" else ())]
@@ -107,9 +109,9 @@ class FileUse:
                 for path in self._place.paths(os.path.join(source, "*") if contents else source):
                     self.written.append(os.path.join(folder, re.split("[/:]", path.rstrip("/"))[-1]))
 
-    def _tar(self, words: list[str], usage: Usage) -> None:
+    def _tar(self, words: list[str], synopsis: Synopsis) -> None:
         dashed = [f"-{word.lstrip('-')}" if not at and word[:2] != "--" else word for at, word in enumerate(words)]
-        parsed = parse_arguments(dashed, usage.all_valued)
+        parsed = parse_arguments(dashed, synopsis.all_valued)
         extracts, lists = parsed.has("-x --extract"), parsed.has("-t --list -O --to-stdout")
         self._add(self.read if extracts or lists else self.written, parsed.values("-f --file"))
         for folder in parsed.values("-C --directory"):
@@ -136,20 +138,20 @@ class FileUse:
 
     def _git(self, words: list[str]) -> None:
         words = words[1:] if words[:2] == ["stash", "show"] else words
-        if not words or not (usage := GIT_USAGES.get(verb := words[0])):
+        if not words or not (synopsis := GIT_SYNOPSES.get(verb := words[0])):
             return
-        parsed = parse_arguments(words[1:], usage.all_valued)
-        if usage.operands != "read":
+        parsed = parse_arguments(words[1:], synopsis.all_valued)
+        if synopsis.operands != "read":
             index_only = parsed.has("--cached --staged -S") and not parsed.has("--worktree -W")
             names_a_branch = (
                 verb == "checkout" and len(words) == 2 and not os.path.lexists(self._place.absolute(words[1]))
             )
             if not (index_only or parsed.has("-n --dry-run") or (names_a_branch and "." not in words[1])):
-                self._use(verb, parsed, usage)
+                self._use(verb, parsed, synopsis)
             return
         shows_text = parsed.has("-p -u --patch -L") or not (verb == "log" or parsed.has(_NAMES_ONLY))
         if verb == "grep":
-            self._use(verb, parsed, usage)
+            self._use(verb, parsed, synopsis)
         elif shows_text or verb == "blame":
             for word in (*parsed.operands, *(part.rpartition(":")[2] for part in parsed.values("-L"))):
                 if word.startswith((":!", ":^", ":(")):  # left out

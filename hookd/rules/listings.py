@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 
 from hookd.rules.arguments import Arguments, parse_arguments, program
-from hookd.rules.programs import USAGES
+from hookd.rules.programs import SYNOPSES
 
 _MAX_PIPELINE_CHARACTERS = 8192
 _ECHOING = ("echo", "printf", "realpath", "readlink", "which")
@@ -28,7 +28,7 @@ def names_printed(argv: Sequence[str], piped_in: Sequence[str] = ()) -> list[str
     if name == "dirname":
         return [os.path.dirname(word) or "." for word in operands if "$" not in word]
     if name in _SEARCHING:
-        return _found_by_search(parse_arguments(argv[1:], USAGES[name].all_valued), USAGES[name].only, piped_in)
+        return _found_by_search(parse_arguments(argv[1:], SYNOPSES[name].all_valued), SYNOPSES[name].only, piped_in)
     if name == "find":
         return found_by(argv)
     if name in ("fd", "fdfind"):

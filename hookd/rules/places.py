@@ -26,7 +26,7 @@ def has_wildcards(text: str) -> bool:
     return _MAGIC.search(text) is not None
 
 
-class Place(NamedTuple):
+class CommandLocation(NamedTuple):
     """Where a command runs."""
 
     folder: str
@@ -36,7 +36,7 @@ class Place(NamedTuple):
     env: Mapping[str, str]
     looked_up: dict[str, list[str]]  # shared by all commands of a call
 
-    def enter(self, folder: str) -> "Place":
+    def enter(self, folder: str) -> "CommandLocation":
         return self._replace(folder=self.absolute(folder)) if folder else self
 
     def absolute(self, word: str) -> str:

@@ -44,7 +44,7 @@ _ELSEWHERE = "/(elsewhere)"  # the working folder on another machine
 View = Literal["literal", "expanded", "indirect"]
 
 
-class Reached(msgspec.Struct):
+class ReachedCommand(msgspec.Struct):
     command: Command
     view: View
     stdin: str = ""  # what it is given, by a pipe too
@@ -68,7 +68,7 @@ class _Way(msgspec.Struct):
 
 class Line(msgspec.Struct):
     written: list[Command] = []
-    reached: list[Reached] = []  # those, and all that they run in turn
+    reached: list[ReachedCommand] = []  # those, and all that they run in turn
     sound: bool = True  # false if some of it did not parse
     too_large: bool = False
 
@@ -140,7 +140,7 @@ class _Reader:
     def _reach(self, command: Command, way: _Way) -> None:
         if way.depth > MAX_WRAPPING or len(self.line.reached) >= MAX_COMMANDS:
             raise _TooLarge
-        self.line.reached.append(Reached(command, way.view, way.stdin, way.is_remote))
+        self.line.reached.append(ReachedCommand(command, way.view, way.stdin, way.is_remote))
         argv, way = command.argv, replace(way, folder=command.folder, depth=way.depth + 1)
         for text in inner_scripts(argv, way.stdin):
             self.script(text, way if text != way.stdin else replace(way, stdin=""), numbered(script_arguments(argv)))
@@ -156,7 +156,9 @@ class _Reader:
         if name in _RUNNING_TEXT and (source := _SUBSTITUTION.fullmatch(_script_of(command))):
             # `sh -c "$(curl ...)"` is `curl ... | sh`.
             self.script(source[1] or source[2] or "", replace(way.inferred("expanded"), stdin=""))
-            self.line.reached.append(Reached(Command(piped=True), way.inferred("expanded").view, runs_input=True))
+            self.line.reached.append(
+                ReachedCommand(Command(piped=True), way.inferred("expanded").view, runs_input=True)
+            )
         if (remote := remote_script(argv)) is not None:
             there = replace(
                 way.inferred("indirect"), folder=_ELSEWHERE, stdin=way.stdin if remote else "", is_remote=True

@@ -35,37 +35,37 @@ def loose_files(home: Path) -> Iterator[Path]:
                 yield path
 
 
-def blank(path: Path, traces: TextFinder) -> None:
+def blank(path: Path, finder: TextFinder) -> None:
     with contextlib.suppress(FileNotFoundError):  # the spool drains and logs rotate meanwhile
         before = path.stat()
-        if _blank_compressed(path, traces) if path.suffix == ".gz" else _blank_in_place(path, traces):
+        if _blank_compressed(path, finder) if path.suffix == ".gz" else _blank_in_place(path, finder):
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))  # retention goes by it
 
 
-def _blank_in_place(path: Path, traces: TextFinder) -> bool:
+def _blank_in_place(path: Path, finder: TextFinder) -> bool:
     """In place, because another process may be appending."""
     changed, offset = False, 0
     with path.open("r+b") as file:
         encoding = text_encoding(file.read(4))
         file.seek(0)
         while piece := b"".join(file.readlines(2**20)) if encoding == "utf-8" else file.read():
-            if (blanked := traces.blank(piece, encoding)) != piece:
+            if (blanked := finder.blank(piece, encoding)) != piece:
                 os.pwrite(file.fileno(), blanked, offset)
                 changed = True
             offset += len(piece)
     return changed
 
 
-def _blank_compressed(path: Path, traces: TextFinder) -> bool:
+def _blank_compressed(path: Path, finder: TextFinder) -> bool:
     try:
         with gzip.open(path) as lines:
-            if all(traces.blank(line) == line for line in lines):
+            if all(finder.blank(line) == line for line in lines):
                 return False
         draft = path.with_name(f".hookd-{os.urandom(6).hex()}.tmp")
         try:
             draft.touch(mode=0o600)
             with gzip.open(path) as lines, gzip.open(draft, "wb", compresslevel=6) as copy:
-                copy.writelines(map(traces.blank, lines))
+                copy.writelines(map(finder.blank, lines))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

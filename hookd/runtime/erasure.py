@@ -120,12 +120,12 @@ def _erase_in_session(runtime: Runtime, erasure: Erasure) -> None:
         runtime.store(project).erase(erasure.texts, keep_memories=True)
 
 
-def _blank_logs(runtime: Runtime, traces: TextFinder) -> None:
+def _blank_logs(runtime: Runtime, finder: TextFinder) -> None:
     """A plugin's error may quote what it was given."""
     from hookd.runtime.blanking import blank
 
     for path in runtime.home.glob("logs/*.log*"):
-        blank(path, traces)
+        blank(path, finder)
 
 
 def _await_worker(runtime: Runtime) -> None:
@@ -138,13 +138,13 @@ def _await_worker(runtime: Runtime) -> None:
             time.sleep(0.05)
 
 
-def _memories_saying_more(runtime: Runtime, traces: TextFinder) -> Iterator[str]:
+def _memories_saying_more(runtime: Runtime, finder: TextFinder) -> Iterator[str]:
     """The text, title and file name of each memory that holds an erased text among other words."""
     for project in (runtime.projects.user, *runtime.projects.all()):
         for memory in runtime.store(project).memory.list(include_global=False, archive=True):
-            if traces.scrub(memory.text, quotes=False) != memory.text and not traces.is_all_of(memory.text):
+            if finder.scrub(memory.text, quotes=False) != memory.text and not finder.is_all_of(memory.text):
                 names = (memory.text, memory.title, os.path.basename(memory.path))
-                yield from (name for name in names if not traces.is_all_of(name))
+                yield from (name for name in names if not finder.is_all_of(name))
 
 
 def _spooled(runtime: Runtime, project: Project, sessions: set[str]) -> Iterator[tuple[Path, str]]:

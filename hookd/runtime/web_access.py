@@ -20,7 +20,7 @@ RECORD = "run/web.json"
 _OPEN_TIMEOUT = 30.0
 
 
-class Binding(msgspec.Struct, frozen=True):
+class PortBinding(msgspec.Struct, frozen=True):
     """What the web process made of `server.port`."""
 
     pid: int
@@ -30,10 +30,10 @@ class Binding(msgspec.Struct, frozen=True):
     format: int = 1
 
 
-def current_binding(home: Path) -> Binding | None:
+def current_binding(home: Path) -> PortBinding | None:
     """None unless the process that wrote the record is still there."""
     try:
-        binding = msgspec.json.decode(read_file(f"{home}/{RECORD}"), type=Binding)
+        binding = msgspec.json.decode(read_file(f"{home}/{RECORD}"), type=PortBinding)
     except msgspec.DecodeError:
         return None
     return binding if lock_holder(f"{home}/{LOCK}") == binding.pid else None
@@ -64,7 +64,7 @@ def port_problems(ctx: Context) -> list[Problem]:
     return [_problem(ctx, binding)] if binding and binding.error else []
 
 
-def _problem(ctx: Context, binding: Binding) -> Problem:
+def _problem(ctx: Context, binding: PortBinding) -> Problem:
     instead = f"; the dashboard is on port {binding.port} instead" if binding.port else ""
     return Problem(
         f"port {binding.wanted} cannot be opened ({binding.error}){instead}",

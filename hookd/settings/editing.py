@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hookd.formats.files import Change, apply, decode, encode, read_bytes
+from hookd.formats.files import FileEdit, apply, decode, encode, read_bytes
 from hookd.formats.jsontext import JsonText
 from hookd.formats.syntax import Data, is_yaml
 from hookd.formats.yamltext import YamlText
@@ -46,7 +46,7 @@ class SettingsDocument:
         text = self._document.text
         if is_yaml(self.path) and not self.data and "{}" not in text:
             text += "{}\n"  # an empty file would count as half saved
-        apply([Change(self.path, self.original, encode(text, self.original or b""))], home)
+        apply([FileEdit(self.path, self.original, encode(text, self.original or b""))], home)
 
     def _spelt(self, keys: Sequence[str | int]) -> tuple[str | int, ...]:
         path: tuple[str | int, ...] = ()

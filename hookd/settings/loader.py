@@ -18,7 +18,7 @@ from hookd.settings.masking import masked
 from hookd.settings.merged import Layer, Settings, Trust
 from hookd.settings.records import read_record, record_path, write_record
 from hookd.settings.sections import USER_ONLY_SECTIONS
-from hookd.settings.source import Reading, SettingsFile
+from hookd.settings.source import SettingsFile, SettingsInForce
 from hookd.settings.trust import Approval, ProjectPlugins, fingerprint, plugin_guards, scan_plugins
 
 SUFFIXES = (".json", ".yaml", ".yml")
@@ -189,7 +189,9 @@ class SettingsLoader:
         present = [path for path in own_files if os.path.lexists(path)]
         return [*self.user_files(), folder, *present, self._approval_path(root)]
 
-    def _add_project(self, inputs: _Inputs, root: Path, readings: list[Reading], plugins: ProjectPlugins) -> None:
+    def _add_project(
+        self, inputs: _Inputs, root: Path, readings: list[SettingsInForce], plugins: ProjectPlugins
+    ) -> None:
         inputs.problems += plugins.problems
         try:
             approval = read_record(self._approval_path(root), Approval)
@@ -248,11 +250,11 @@ def _build(inputs: _Inputs) -> Settings:
             return Settings((), [*inputs.problems, problem], inputs.trust)
 
 
-def _fingerprint(readings: list[Reading], plugins: ProjectPlugins) -> str:
+def _fingerprint(readings: list[SettingsInForce], plugins: ProjectPlugins) -> str:
     return fingerprint({reading.path: reading.version for reading in readings}, plugins)
 
 
-def _settling_guards(reading: Reading) -> Data:
+def _settling_guards(reading: SettingsInForce) -> Data:
     return guards.lost(reading.before.data, reading.version.data) if reading.before else {}
 
 
@@ -264,7 +266,7 @@ def _without_user_sections(data: Data) -> Data:
     return {name: value for name, value in data.items() if name not in USER_ONLY_SECTIONS}
 
 
-def _project_part(reading: Reading, problems: list[Problem]) -> Data:
+def _project_part(reading: SettingsInForce, problems: list[Problem]) -> Data:
     for name in USER_ONLY_SECTIONS:
         if name in reading.version.data:
             fix = "move it to settings.json in hookd's home"

@@ -21,27 +21,27 @@ SETTLE_SECONDS = 1.0
 _BARE_KEY = re.compile(r"[\s-]*+\w++:")
 
 
-class Version(msgspec.Struct, frozen=True):
+class SettingsVersion(msgspec.Struct, frozen=True):
     data: Data = {}
     digest: str = ""  # of the whole file's values; empty where there is no file
     ends_in_newline: bool = False
     salvaged: bool = False  # the sound part of a file that has never been without a mistake
 
 
-class History(msgspec.Struct, frozen=True):
+class GoodVersions(msgspec.Struct, frozen=True):
     """The last good version and, until that has settled, the one before it."""
 
-    good: Version = Version()
-    before: Version | None = None
+    good: SettingsVersion = SettingsVersion()
+    before: SettingsVersion | None = None
     settles_at: float = 0
 
 
-class Reading(msgspec.Struct, frozen=True):
+class SettingsInForce(msgspec.Struct, frozen=True):
     """What is in force. While `before` is set, its guards are too."""
 
     path: Path
-    version: Version
-    before: Version | None = None
+    version: SettingsVersion
+    before: SettingsVersion | None = None
     problems: list[Problem] = []
     expires_at: float | None = None
 
@@ -51,23 +51,23 @@ class SettingsFile:
         self.path = path
         self._inside = inside
         self._record = record_path(home / "last-good", path)
-        self._history = History()
+        self._history = GoodVersions()
         self._record_problems: list[Problem] = []
         self._stored = True
 
-    def read(self, vocabulary: Vocabulary) -> Reading:
+    def read(self, vocabulary: Vocabulary) -> SettingsInForce:
         self._recall()
         if not os.path.exists(self.path):
-            return self._accept(Version(), [], may_be_partial=True)
+            return self._accept(SettingsVersion(), [], may_be_partial=True)
         try:
             text = self._text()
             parsed = parse(text, self.path)
         except HookdError as error:
             if isinstance(error, EmptyFile) and not (self._history.good.data or self._history.before):
-                return self._accept(Version(), [], may_be_partial=False)  # no half-saved file: there is nothing to lose
+                return self._accept(SettingsVersion(), [], may_be_partial=False)  # there is nothing to lose
             return self._fall_back([error.problem])
         data, problems = check_settings(parsed, vocabulary, str(self.path))
-        version, good = Version(data, digest(parsed), text.endswith("\n")), self._history.good
+        version, good = SettingsVersion(data, digest(parsed), text.endswith("\n")), self._history.good
         problems += self._signs_of_a_cut(text, version)
         if any(not problem.warning for problem in problems):
             was_good = self._history.before or (good.digest and not good.salvaged)
@@ -79,10 +79,10 @@ class SettingsFile:
 
     def settle(self) -> None:
         """Take the last good version as whole, at once."""
-        self._remember(History(self._history.good))
+        self._remember(GoodVersions(self._history.good))
 
     def forget(self) -> None:
-        self._history = History()
+        self._history = GoodVersions()
         self._record.unlink(missing_ok=True)
 
     def _text(self) -> str:
@@ -90,7 +90,7 @@ class SettingsFile:
             raise outside_link(self.path)
         return read_source(self.path)
 
-    def _signs_of_a_cut(self, text: str, version: Version) -> list[Problem]:
+    def _signs_of_a_cut(self, text: str, version: SettingsVersion) -> list[Problem]:
         good = self._history.good
         # Some editors never write a final newline, so its absence counts only in a file that used to have one.
         if good.ends_in_newline and not version.ends_in_newline:
@@ -104,26 +104,26 @@ class SettingsFile:
         cause = f"the file {sign} and has lost a guard, as a half-saved file would"
         return [Problem(cause, f"if the file is whole, {fix}", str(self.path))]
 
-    def _accept(self, version: Version, problems: list[Problem], may_be_partial: bool) -> Reading:
+    def _accept(self, version: SettingsVersion, problems: list[Problem], may_be_partial: bool) -> SettingsInForce:
         history = self._history
         if version.digest != history.good.digest:
             changed_at = self._changed_at()
             before = history.before if history.before and changed_at < history.settles_at else history.good
             at_risk = may_be_partial and guards.lost(before.data, version.data)
-            history = History(version, before, changed_at + SETTLE_SECONDS) if at_risk else History(version)
-        history = replace(history, good=version) if time.time() < history.settles_at else History(version)
+            history = GoodVersions(version, before, changed_at + SETTLE_SECONDS) if at_risk else GoodVersions(version)
+        history = replace(history, good=version) if time.time() < history.settles_at else GoodVersions(version)
         self._remember(history)
         expires_at = history.settles_at if history.before else None
-        return Reading(self.path, version, history.before, problems + self._record_problems, expires_at)
+        return SettingsInForce(self.path, version, history.before, problems + self._record_problems, expires_at)
 
-    def _fall_back(self, problems: list[Problem]) -> Reading:
+    def _fall_back(self, problems: list[Problem]) -> SettingsInForce:
         history = self._history
         before = history.before if self._changed_at() < history.settles_at else None
         has_version = history.good.digest or before
         holds = (
             "The last good version of this file stays in force." if has_version else "Nothing in this file is in force."
         )
-        return Reading(self.path, history.good, before, _adding(problems, holds) + self._record_problems)
+        return SettingsInForce(self.path, history.good, before, _adding(problems, holds) + self._record_problems)
 
     def _changed_at(self) -> float:
         """When the file changed or, going by the nearest folder that is left, vanished."""
@@ -136,26 +136,26 @@ class SettingsFile:
         """Catch up with what other processes stored. The copy in memory is the better one: it has its secrets."""
         self._record_problems = []
         try:
-            stored = read_record(self._record, History)
+            stored = read_record(self._record, GoodVersions)
         except HookdError as error:
             self._record_problems = [error.problem]
             return
         if stored and self._stored:
             mine = {version.digest: version for version in (self._history.before, self._history.good) if version}
             before = stored.before and mine.get(stored.before.digest, stored.before)
-            self._history = History(mine.get(stored.good.digest, stored.good), before, stored.settles_at)
+            self._history = GoodVersions(mine.get(stored.good.digest, stored.good), before, stored.settles_at)
 
-    def _remember(self, history: History) -> None:
-        unchanged = history == self._history and self._stored and self._record.exists() == (history != History())
+    def _remember(self, history: GoodVersions) -> None:
+        unchanged = history == self._history and self._stored and self._record.exists() == (history != GoodVersions())
         self._history = history
         if unchanged or self._record_problems:
             return
         try:
-            if history == History():
+            if history == GoodVersions():
                 self._record.unlink(missing_ok=True)
             else:
                 before = history.before and _without_secrets(history.before)
-                write_record(self._record, History(_without_secrets(history.good), before, history.settles_at))
+                write_record(self._record, GoodVersions(_without_secrets(history.good), before, history.settles_at))
             self._stored = True
         except OSError:  # a full disk must not stop settings from applying
             self._stored = False
@@ -165,7 +165,7 @@ def _adding(problems: list[Problem], what_holds: str) -> list[Problem]:
     return [p if p.warning else replace(p, fix=f"{p.fix}\n  {what_holds}") for p in problems]
 
 
-def _without_secrets(version: Version) -> Version:
+def _without_secrets(version: SettingsVersion) -> SettingsVersion:
     return replace(version, data=masked(version.data))
 
 

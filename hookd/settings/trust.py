@@ -13,7 +13,7 @@ from hookd.base.disk import leaves
 from hookd.base.errors import Problem
 from hookd.formats.syntax import Data
 from hookd.settings.records import digest
-from hookd.settings.source import Version, outside_link
+from hookd.settings.source import SettingsVersion, outside_link
 
 MAX_PLUGIN_ENTRIES = 500
 MAX_PLUGIN_BYTES = 4 * 2**20
@@ -32,7 +32,7 @@ class ProjectPlugins(msgspec.Struct):
     problems: list[Problem] = []
 
 
-def fingerprint(versions: Mapping[Path, Version], plugins: ProjectPlugins) -> str:
+def fingerprint(versions: Mapping[Path, SettingsVersion], plugins: ProjectPlugins) -> str:
     files = {str(path): version.digest for path, version in versions.items() if version.digest}
     return digest(sorted((os.fsencode(path), content) for path, content in {**files, **plugins.hashes}.items()))
 

@@ -24,7 +24,7 @@ _MOVED_THING = re.compile(r"\b(?:moved|migrated|switched) (?!away |over )([^,;]+
 _PLACE = re.compile(r" (?=(?:in|on|for|inside|under|when|with|before|after) )", re.IGNORECASE)
 
 
-class Change(NamedTuple):
+class ChangeOfMind(NamedTuple):
     moved: bool  # it says that one thing has given way to another
     lasting: bool  # it says "from now on", or the like
     gone: tuple[str, ...]  # the phrases that it rejects
@@ -53,7 +53,7 @@ class Rule(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def read_change(text: str) -> Change | None:
+def read_change(text: str) -> ChangeOfMind | None:
     """None unless the text states, as settled, that something is otherwise than it was."""
     text, announced = cues.PREAMBLE.pattern.subn("", _PURPOSE.sub("", text).replace("’", "'"))
     text = text.lstrip(",;:.!-–— ")
@@ -78,7 +78,7 @@ def read_change(text: str) -> Change | None:
         rest.append(part)
     if not (moved or lasting or rejects) and not any(map(read_terms, rest)):
         return None  # "don't commit now"
-    return Change(moved, lasting, tuple(gone), tuple(rest))
+    return ChangeOfMind(moved, lasting, tuple(gone), tuple(rest))
 
 
 def overturns(old: str, new: str) -> bool:
@@ -166,7 +166,7 @@ def _rejects(rule: Rule, phrase: str, said: set[str]) -> bool:
     return bool(share(rule.chosen, head)) or (share(rule.stems, named | said) >= 0.5 and not rule.chosen - said - named)
 
 
-def _allows(rule: Rule, clause: str, change: Change) -> bool:
+def _allows(rule: Rule, clause: str, change: ChangeOfMind) -> bool:
     """It permits or asks for just what the rule forbade: "default exports are fine now"."""
     permits, unasked = cues.PERMISSION.pattern.search(clause), _UNASKED.search(clause)
     if permits and rule.asks_first and not (unasked or change.lasting):
@@ -187,7 +187,7 @@ def _allows(rule: Rule, clause: str, change: Change) -> bool:
     return len(further) <= 2 and terms[0] not in further and not (further and further[0].lead == "+")
 
 
-def _replaces(rule: Rule, terms: list[Term], said: set[str], change: Change) -> bool:
+def _replaces(rule: Rule, terms: list[Term], said: set[str], change: ChangeOfMind) -> bool:
     """It gives the rule's subject another value, and says nothing else: "CI is on GitHub Actions now"."""
     stems, dropped = {term.stem for term in terms}, runs_of(rule.affirmed, said)
     chosen = {stem for run in dropped if run.lead or run.terms[0] == rule.affirmed[0] for stem in run.stems}
@@ -207,7 +207,7 @@ def _replaces(rule: Rule, terms: list[Term], said: set[str], change: Change) -> 
     )
 
 
-def _are_alternatives(was: Run, now: Run, change: Change) -> bool:
+def _are_alternatives(was: Run, now: Run, change: ChangeOfMind) -> bool:
     if "number" in (was.shape, now.shape):
         return was.shape == now.shape
     if not was.lead or not now.lead or (kinds_of(was.stems) and kinds_of(now.stems)):

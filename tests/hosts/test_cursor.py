@@ -1,6 +1,7 @@
 """Cursor, with payloads made from its documentation, and the agents that run Claude Code's hook line."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -193,3 +194,27 @@ def test_doctor_does_not_blame_a_current_line_for_a_daemon_that_cannot_start(liv
     problems = live.json("doctor", check=False)["problems"]
 
     assert ["hookd start" in one["fix"] for one in problems if "does not reach" in one["cause"]] == [True, True]
+
+
+def test_cursors_own_hooks_and_version_stay(hookd):
+    file = Path(hookd.env["HOME"], ".cursor/hooks.json")
+    file.parent.mkdir(parents=True)
+    file.write_text(mine := '{"version": 1, "hooks": {"stop": [{"command": "./mine.sh"}]}}')
+
+    hookd.run("install", "cursor")
+    assert [hook["command"] == "./mine.sh" for hook in json.loads(file.read_text())["hooks"]["stop"]] == [True, False]
+    hookd.run("uninstall", "cursor")
+    assert file.read_text() == mine
+
+
+def test_cursor_keeps_the_version_that_a_hook_added_since_the_install_needs(hookd):
+    (file := Path(hookd.env["HOME"], ".cursor/hooks.json")).parent.mkdir()
+    file.write_text("{}")
+    hookd.run("install", "cursor")
+    edited = json.loads(file.read_text())
+    edited["hooks"]["stop"].append({"command": "./mine.sh"})
+    file.write_text(json.dumps(edited))
+
+    hookd.run("uninstall", "cursor")
+
+    assert json.loads(file.read_text()) == {"version": 1, "hooks": {"stop": [{"command": "./mine.sh"}]}}

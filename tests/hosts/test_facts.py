@@ -117,3 +117,8 @@ def test_the_docs_say_where_hooks_go():
         if variable:
             moved = InstallTarget(place.home, {**place.env, variable: "/moved"}, place.root)
             assert HOSTS[name].installer(moved).file.is_relative_to("/moved")
+
+
+def test_a_resume_command_is_safe_to_paste():
+    assert HostFacts("opencode").resume_command("a b;c") == "opencode --session 'a b;c'"
+    assert HostFacts("pi").resume_command("--help") == HostFacts("gitagent").resume_command("a") == ""

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from hookd.forwarder.offline import matches_folder
 from tests.support.simulated import ClaudeCode, Gemini
 from tests.support.stores import places_holding, texts
 
@@ -130,12 +129,3 @@ def test_a_disabled_turn_is_not_kept_though_no_daemon_saw_it(live):
 
     assert places_holding(live.home, "walrus") == []
     assert any("transcripts/" in place for place in places_holding(live.home, "heron"))
-
-
-def test_an_exclusion_ignores_case_only_where_the_file_system_does(tmp_path):
-    (tmp_path / "Café").mkdir()
-    globs, folder = [f"{tmp_path}/cafe\u0301"], f"{tmp_path}/Café/since-removed"
-    if not (tmp_path / "cAFÉ").exists():
-        assert not matches_folder(globs, folder)
-        (tmp_path / "cAFÉ").symlink_to("Café")  # now it answers as such a one does
-    assert matches_folder(globs, folder)

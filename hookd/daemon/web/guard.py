@@ -35,7 +35,7 @@ def refusal(request: Request, status: int, problem: Problem) -> Response:
     return JSONResponse({key: redact(getattr(problem, key)) for key in ("cause", "fix", "where")}, status)
 
 
-class Guard:
+class AccessCheck:
     """A browser sends its cookies to every port of a host, so ours opens the front page and static files alone."""
 
     def __init__(self, app: ASGIApp, token: str, body_limit: Callable[[str], int]) -> None:

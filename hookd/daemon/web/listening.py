@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 
 from hookd.base.disk import write_atomically
 from hookd.base.logs import logger
-from hookd.runtime.web_access import LOOPBACK, RECORD, Binding
+from hookd.runtime.web_access import LOOPBACK, RECORD, PortBinding
 
 _GRACE_SECONDS = 1
 
@@ -61,7 +61,7 @@ class Port:
     def __init__(self, home: Path, app: ASGIApp) -> None:
         self._home, self._app = home, app
         self._listeners: list[Listener] = []
-        self._binding: Binding | None = None
+        self._binding: PortBinding | None = None
 
     def keep_at(self, wanted: int) -> None:
         """While that port is taken, any other serves. It stays open afterwards, for the pages that are using it."""
@@ -71,7 +71,7 @@ class Port:
             return
         if (error := self._listen(wanted)) and not self._listeners:
             self._listen(0)
-        binding = Binding(os.getpid(), wanted, self._listeners[-1].port if self._listeners else None, error)
+        binding = PortBinding(os.getpid(), wanted, self._listeners[-1].port if self._listeners else None, error)
         if binding != self._binding:
             self._binding = binding
             write_atomically(self._home / RECORD, msgspec.json.encode(binding))

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from hookd.base.errors import EnvironmentUnavailable, HookdError, Problem
 from hookd.base.logs import logger
 from hookd.base.projects import USER_KEY
-from hookd.daemon.web.guard import Guard, refusal
+from hookd.daemon.web.guard import AccessCheck, refusal
 from hookd.daemon.web.http_hooks import PREFIX, hook_routes
 from hookd.eventlog.records import CORE
 from hookd.forwarder.wire import MAX_PAYLOAD
@@ -38,7 +38,7 @@ class Site:
         self._release_at = float("inf")
 
     def guarded(self, token: str) -> ASGIApp:
-        return Guard(self._serve, token, lambda path: MAX_PAYLOAD if path.startswith(PREFIX) else MAX_BODY)
+        return AccessCheck(self._serve, token, lambda path: MAX_PAYLOAD if path.startswith(PREFIX) else MAX_BODY)
 
     def release_if_idle(self) -> None:
         """Free the search indexes once nobody is looking."""

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from hookd.formats.values import Json, as_object, joined_text
 from hookd.hosts.claude_code.abilities import ABLE, OPTIONAL
+from hookd.hosts.claude_code.launch import is_headless_entrypoint
 from hookd.hosts.dialect import CLAUDE_EVENTS, DialectHost
 from hookd.hosts.folders import config_home, named_folders, user_home
 from hookd.hosts.own_memory import folder_name, project_memory_folders
-from hookd.hosts.claude_code.launch import is_headless_entrypoint
 from hookd.hosts.typed import is_generated
 from hookd.protocol.events import Event, PromptSubmit, SubagentEnd
 from hookd.protocol.reply import Reply
@@ -124,7 +124,7 @@ class ClaudeCode(DialectHost):
 
         return ClaudeCodeUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.claude_code.install import ClaudeCodeInstaller
 
-        return ClaudeCodeInstaller(self, place)
+        return ClaudeCodeInstaller(self, target)

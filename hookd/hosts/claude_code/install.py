@@ -7,7 +7,7 @@ from hookd.base.errors import HookdError, Problem
 from hookd.formats.document import Document
 from hookd.formats.files import (
     MARK,
-    Change,
+    FileEdit,
     decode,
     is_foreign,
     mentions_hookd,
@@ -41,8 +41,8 @@ The user typed `/memory $ARGUMENTS`, which hookd did not answer. Do nothing but 
 class ClaudeCodeInstaller(UserInstaller):
     options = ("chat_commands", "mcp", "statusline")
 
-    def __init__(self, host: Host, place: InstallTarget) -> None:
-        super().__init__(host, place)
+    def __init__(self, host: Host, target: InstallTarget) -> None:
+        super().__init__(host, target)
         # Claude Code prints a hook's line after /compact, for the model too, so the long one is kept in a file.
         self._launcher, self._long_line = self.file.with_name(LAUNCHER_NAME), self.line
         self._launcher_text = f"# {MARK}\n{self._long_line}\n"
@@ -50,11 +50,11 @@ class ClaudeCodeInstaller(UserInstaller):
 
     @property
     def file(self) -> Path:
-        return claude_folder(self.place.env) / "settings.json"
+        return claude_folder(self.target.env) / "settings.json"
 
     @property
     def _servers_file(self) -> Path:
-        env = self.place.env
+        env = self.target.env
         return (claude_folder(env) if env.get("CLAUDE_CONFIG_DIR") else user_home(env)) / ".claude.json"
 
     @property
@@ -65,7 +65,7 @@ class ClaudeCodeInstaller(UserInstaller):
         if event != "FileChanged":
             return super().group(event)
         # This matcher also names the files to watch.
-        matchers = [".*" if matcher in ("", "*") else matcher for matcher in self.place.needs[event].matchers]
+        matchers = [".*" if matcher in ("", "*") else matcher for matcher in self.target.needs[event].matchers]
         names = dict.fromkeys("|".join(matchers).split("|"))
         return {"matcher": "|".join(names), **super().group(event)}
 
@@ -94,7 +94,7 @@ class ClaudeCodeInstaller(UserInstaller):
                 plan.notes.append(f"{self._command_file} is your own, and stays as it is.")
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         edits = ((self.file, self._remove), (self._servers_file, self.remove_server))
         changes = [change for path, remove in edits if mentions_hookd(path) for change in plan_removal(path, remove)]
         return changes + plan_own_file(self._command_file, None) + plan_own_file(self._launcher, None)
@@ -103,7 +103,7 @@ class ClaudeCodeInstaller(UserInstaller):
         return self.switched_off(open_document(self.file), "disableAllHooks", True)
 
     def _add_status_line(self, document: Document, plan: Plan) -> None:
-        command = f"HOOKD_HOME={shlex.quote(str(self.place.home))} {shlex.join(hookd_command('statusline'))}"
+        command = f"HOOKD_HOME={shlex.quote(str(self.target.home))} {shlex.join(hookd_command('statusline'))}"
         known = document.get("statusLine")
         if known is None or _is_our_status_line(known):
             document.put(("statusLine",), as_object(known) | {"type": "command", "command": command})

@@ -7,9 +7,9 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from hookd.formats.values import Json, as_object, as_objects, as_text, joined_text, text_parts
+from hookd.hosts.claude_code.launch import is_headless_entrypoint
 from hookd.hosts.tools import Tools, normalise_call
 from hookd.hosts.transcript.message import Header, Message, Reader, parse_time
-from hookd.hosts.claude_code.launch import is_headless_entrypoint
 from hookd.hosts.typed import is_generated, without_wrapped
 
 _REFUSALS = ("The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied.")

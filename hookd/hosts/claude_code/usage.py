@@ -10,7 +10,7 @@ from msgspec import Struct
 from hookd.formats.lines import whole_lines
 from hookd.hosts import folders
 from hookd.hosts.usage.opening import open_transcript
-from hookd.hosts.usage.records import Count, Fill, Format, Request, UsageFile, Walk, decode, file_name
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, UsageFile, Walk, decode, file_name
 
 # Most bytes are tool results, which a line's start usually gives away. So do the two kinds that hold no `usage`.
 _HEAD = re.compile(rb'"(?:message":\{(?P<user>"role":"user")?|(?P<rare>cost-state"|compact_boundary"))').search
@@ -162,7 +162,7 @@ class ClaudeCodeUsage(Format[_State]):
             unsure = made_up or not row.request_id if main else made_up and not row.request_id
             if state.shares_ids or unsure:
                 variant = f"{variant} {began}"
-        request = Request(
+        request = ModelRequest(
             message.id or f"{file_name(self.source.path)} {offset} {row.timestamp}",
             variant,
             main * _MAIN_CHAIN + 4 * tokens + (usage.speed is not None) + (usage.inference_geo is not None),
@@ -177,12 +177,14 @@ class ClaudeCodeUsage(Format[_State]):
         for index, step in enumerate(advice):
             origin = request.time, request.session, request.cwd, step.model or request.model
             tier = "us" if usage.inference_geo == "us" else ""
-            self.add(Request(f"{request.key} advisor {index}", variant, request.rank, *origin, tier, *step.counts()))
+            self.add(
+                ModelRequest(f"{request.key} advisor {index}", variant, request.rank, *origin, tier, *step.counts())
+            )
         if main and not self._is_child:
             # With an advisor, the top level adds up several passes over the same context.
             size = sum(usage.iterations[-1].counts()[:4]) if advice and usage.iterations else tokens
             window = _window(row.requested_model or request.model, size)
-            self.fill = Fill(outer.session_id or self._session, request.cwd, request.model, size, window)
+            self.fill = ContextFill(outer.session_id or self._session, request.cwd, request.model, size, window)
         if state.booked is not None:
             if advice or row.request_session_id or not row.requested_model or row is not outer:
                 state.booked = None
@@ -217,7 +219,7 @@ class ClaudeCodeUsage(Format[_State]):
             state.booked = None
         state.time = self.time_of(row.timestamp)
         state.compactions += 1
-        self.fill = Fill(row.session_id or self._session, row.cwd or state.cwd, "", 0)
+        self.fill = ContextFill(row.session_id or self._session, row.cwd or state.cwd, "", 0)
 
     def _unlisted_requests(self, totals: dict[str, _RunningTotal], session: str, offset: int) -> None:
         """Book what the running totals hold beyond the rows: compactions and side calls have no row of their own."""
@@ -239,7 +241,7 @@ class ClaudeCodeUsage(Format[_State]):
             for call in range(calls):
                 share = [max(0, count + call) // calls for count in counts]
                 key = f"{session} unlisted {model} {offset} {call}"
-                self.add(Request(key, "", 0, state.time, session, self.cwd, model, "", *share))
+                self.add(ModelRequest(key, "", 0, state.time, session, self.cwd, model, "", *share))
             _add(booked, model, counts)
         state.compactions = 0
 

@@ -150,10 +150,10 @@ class Codex(DialectHost):
 
         return CodexUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.codex.install import CodexInstaller
 
-        return CodexInstaller(self, place)
+        return CodexInstaller(self, target)
 
 
 def _as_edit(event: ToolEvent) -> ToolEvent:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hookd.base.errors import Problem
 from hookd.formats.document import Document
-from hookd.formats.files import Change, mentions_hookd, open_document, plan_addition, plan_removal
+from hookd.formats.files import FileEdit, mentions_hookd, open_document, plan_addition, plan_removal
 from hookd.hosts.codex.adapter import codex_folder
 from hookd.hosts.install.groups import Entry, entries, is_command_hook, our_entries, remove_groups
 from hookd.hosts.install.installer import Options, Plan
@@ -23,9 +23,9 @@ class CodexInstaller(UserInstaller):
 
     @property
     def file(self) -> Path:
-        folder = codex_folder(self.place.env)
+        folder = codex_folder(self.target.env)
         # Approvals are keyed by this path, and Codex resolves CODEX_HOME but not its default.
-        return (Path(os.path.realpath(folder)) if self.place.env.get("CODEX_HOME") else folder) / "hooks.json"
+        return (Path(os.path.realpath(folder)) if self.target.env.get("CODEX_HOME") else folder) / "hooks.json"
 
     @property
     def _config(self) -> Path:
@@ -73,7 +73,7 @@ class CodexInstaller(UserInstaller):
             )
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         changes = plan_removal(self.file, remove_groups) if mentions_hookd(self.file) else []
         if changes or mentions_hookd(self._config):
             changes += plan_removal(self._config, self._remove_from_config)

@@ -12,7 +12,7 @@ from hookd.base.disk import Stamp, stamp
 from hookd.formats.lines import whole_lines
 from hookd.hosts.folders import named_folders, user_home
 from hookd.hosts.usage.opening import open_transcript
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, Walk, decode, file_name
 
 _FOLDERS = ("sessions", "archived_sessions")
 _TIERS = {"priority": "priority", "fast": "priority", "flex": "flex", "ultrafast": "ultrafast"}
@@ -216,13 +216,15 @@ class CodexUsage(Format[_State]):
             return
         tier = self._configured_tier if state.tier is None else state.tier
         origin = time, state.session or self._name, self.cwd, state.model or _ASSUMED_MODEL, tier
-        self.add(Request(key, "", 0, *origin, max(0, prompt - cached - written), output, cached, written, 0, reasoning))
+        self.add(
+            ModelRequest(key, "", 0, *origin, max(0, prompt - cached - written), output, cached, written, 0, reasoning)
+        )
 
     def _note_fill(self, tokens: int, window: int) -> None:
         state = self.state
         if not state.is_child:
             model = state.model or _ASSUMED_MODEL
-            self.fill = Fill(state.session or self._name, self.cwd, model, tokens, window)
+            self.fill = ContextFill(state.session or self._name, self.cwd, model, tokens, window)
 
     @cached_property
     def _name(self) -> str:

@@ -147,10 +147,10 @@ class Copilot(TranslatedHost):
 
         return CopilotUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.copilot.install import CopilotInstaller
 
-        return CopilotInstaller(self, place)
+        return CopilotInstaller(self, target)
 
 
 def _mcp_servers(env: Mapping[str, str], cwd: str) -> Iterator[str]:

@@ -14,11 +14,11 @@ from hookd.hosts.install.own_file import OwnFileInstaller
 class CopilotInstaller(OwnFileInstaller):
     @property
     def file(self) -> Path:
-        return copilot_folder(self.place.env) / "hooks" / "hookd.json"
+        return copilot_folder(self.target.env) / "hooks" / "hookd.json"
 
     @property
     def servers_file(self) -> Path:
-        return copilot_folder(self.place.env) / "mcp-config.json"
+        return copilot_folder(self.target.env) / "mcp-config.json"
 
     def text(self, options: Options) -> str:
         hooks = {
@@ -32,5 +32,5 @@ class CopilotInstaller(OwnFileInstaller):
         return {event: as_text(hook.get("bash")) for event, hooks in events for hook in as_objects(hooks)}
 
     def problems(self) -> list[Problem]:
-        settings = open_document(copilot_folder(self.place.env) / "settings.json")
+        settings = open_document(copilot_folder(self.target.env) / "settings.json")
         return super().problems() + self.switched_off(settings, "disableAllHooks", True)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from hookd.hosts.copilot.adapter import session_files
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, Walk, decode, file_name
 
 _WANTED = re.compile(rb'"session\.(?:start|resume|usage_record|compaction_complete)"')
 
@@ -80,7 +80,7 @@ class CopilotUsage(Format[_State]):
         session, model = file_name(os.path.dirname(self.source.path)), usage.model or state.model or "unknown"
         key = f"copilot {row.id or usage.api_call_id or f'{session} {offset}'}"
         origin = self.time_of(row.timestamp), session, self.cwd, model
-        self.add(Request(key, "", sum(counts), *origin, "", *counts, 0, usage.reasoning_tokens or 0))
+        self.add(ModelRequest(key, "", sum(counts), *origin, "", *counts, 0, usage.reasoning_tokens or 0))
         if row.data.usage and not (row.agent_id or is_compaction):
             state.model = model
-            self.fill = Fill(session, self.cwd, model, sum(counts), usage.max_prompt_tokens or 0)
+            self.fill = ContextFill(session, self.cwd, model, sum(counts), usage.max_prompt_tokens or 0)

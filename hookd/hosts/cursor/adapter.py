@@ -161,10 +161,10 @@ class Cursor(TranslatedHost):
 
         return CursorReader
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.cursor.install import CursorInstaller
 
-        return CursorInstaller(self, place)
+        return CursorInstaller(self, target)
 
 
 def _decoded(value: object) -> object:

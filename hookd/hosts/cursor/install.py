@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hookd.formats.document import Document
 from hookd.formats.files import (
-    Change,
+    FileEdit,
     backup_of,
     mentions_hookd,
     open_document,
@@ -24,20 +24,20 @@ from hookd.hosts.install.own_file import OwnShapeInstaller
 class CursorInstaller(OwnShapeInstaller):
     left_out = ("beforeShellExecution",)  # preToolUse reports the same call, with its id, and can rewrite it
 
-    def __init__(self, host: Host, place: InstallTarget) -> None:
-        super().__init__(host, place)
+    def __init__(self, host: Host, target: InstallTarget) -> None:
+        super().__init__(host, target)
         self.line = as_one_command(self.line)
 
     @property
     def file(self) -> Path:
-        return user_home(self.place.env) / ".cursor" / "hooks.json"
+        return user_home(self.target.env) / ".cursor" / "hooks.json"
 
     @property
     def _servers_file(self) -> Path:
         return self.file.with_name("mcp.json")
 
     def is_found(self) -> bool:
-        return super().is_found() or bool(shutil.which("cursor", path=self.place.env.get("PATH", "")))
+        return super().is_found() or bool(shutil.which("cursor", path=self.target.env.get("PATH", "")))
 
     def install(self, options: Options) -> Plan:
         plan = Plan(plan_addition(self.file, self._add, self._remove))
@@ -47,7 +47,7 @@ class CursorInstaller(OwnShapeInstaller):
             )
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         edits = ((self.file, self._remove), (self._servers_file, self.remove_server))
         return [change for path, remove in edits if mentions_hookd(path) for change in plan_removal(path, remove)]
 

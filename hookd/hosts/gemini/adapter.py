@@ -163,10 +163,10 @@ class Gemini(DialectHost):
 
         return GeminiUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.gemini.install import GeminiInstaller
 
-        return GeminiInstaller(self, place)
+        return GeminiInstaller(self, target)
 
 
 def _refine_call(event: ToolEvent, interactive: bool) -> Event:

@@ -5,7 +5,7 @@ from pathlib import Path
 from hookd.base.errors import Problem
 from hookd.formats.document import Document
 from hookd.formats.files import (
-    Change,
+    FileEdit,
     mentions_hookd,
     open_document,
     plan_addition,
@@ -23,7 +23,7 @@ class GeminiInstaller(UserInstaller):
 
     @property
     def file(self) -> Path:
-        return gemini_folder(self.place.env) / "settings.json"
+        return gemini_folder(self.target.env) / "settings.json"
 
     def group(self, event: str) -> Json:
         hook = super().group(event)["hooks"][0]
@@ -42,7 +42,7 @@ class GeminiInstaller(UserInstaller):
         plan.changes += plan_addition(self.file, add, self._remove)
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         return plan_removal(self.file, self._remove) if mentions_hookd(self.file) else []
 
     def problems(self) -> list[Problem]:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from hookd.hosts.folders import named_folders
 from hookd.hosts.gemini.adapter import gemini_folder
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, Walk, decode, file_name
 
 
 class _Tokens(Struct, gc=False):
@@ -103,7 +103,7 @@ class GeminiUsage(Format[_State]):
         if record.type == "gemini" and record.tokens:
             request = self._book(record.id or place or str(offset), offset, time, state.model, record.tokens)
             if request and not state.is_child:
-                self.fill = Fill(request.session, request.cwd, request.model, request.tokens)
+                self.fill = ContextFill(request.session, request.cwd, request.model, request.tokens)
         elif record.stats:
             for model, stats in (record.stats.models or {state.model: record.stats}).items():
                 tokens = stats.tokens or _Tokens(stats.input_tokens, stats.output_tokens, stats.cached)
@@ -113,7 +113,7 @@ class GeminiUsage(Format[_State]):
         for index, message in enumerate((record.update or record).messages or ()):
             self._take(message, offset + index, f"message {index}", record.start_time)
 
-    def _book(self, name: str, rank: int, time: str | None, model: str, tokens: _Tokens) -> Request | None:
+    def _book(self, name: str, rank: int, time: str | None, model: str, tokens: _Tokens) -> ModelRequest | None:
         fresh, cached, tool, thoughts = tokens.input or 0, tokens.cached or 0, tokens.tool or 0, tokens.thoughts or 0
         output = (tokens.output or tokens.candidates or 0) + thoughts
         if not (fresh or cached or tool or output):
@@ -123,7 +123,7 @@ class GeminiUsage(Format[_State]):
         own = self.state.session or file_name(self.source.path)
         session = file_name(os.path.dirname(self.source.path)) if self.state.is_child else own
         origin = self.time_of(time), session, self.cwd, model or "unknown", ""
-        request = Request(f"{own} {name}", "", rank, *origin, fresh + tool, output, cached, reasoning=thoughts)
+        request = ModelRequest(f"{own} {name}", "", rank, *origin, fresh + tool, output, cached, reasoning=thoughts)
         self.add(request)
         return request
 

@@ -74,7 +74,7 @@ class Gitagent(Host):
 
         return memory_files(folder)
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.gitagent.install import GitagentInstaller
 
-        return GitagentInstaller(self, place)
+        return GitagentInstaller(self, target)

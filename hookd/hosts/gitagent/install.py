@@ -6,7 +6,7 @@ from hookd.base.errors import HookdError, Problem
 from hookd.formats.document import Document, KeyPath
 from hookd.formats.files import (
     MARK,
-    Change,
+    FileEdit,
     decode,
     is_foreign,
     mentions_hookd,
@@ -26,14 +26,14 @@ _SCRIPT = "hookd.sh"
 class GitagentInstaller(Installer):
     @property
     def file(self) -> Path:
-        return self.place.root / "hooks" / "hooks.yaml"
+        return self.target.root / "hooks" / "hooks.yaml"
 
     @property
     def _script(self) -> Path:
         return self.file.with_name(_SCRIPT)
 
     def is_found(self) -> bool:
-        manifest = self.place.root / "agent.yaml"
+        manifest = self.target.root / "agent.yaml"
         return manifest.is_file() and b"spec_version" in (read_bytes(manifest) or b"")
 
     def install(self, options: Options) -> Plan:
@@ -43,7 +43,7 @@ class GitagentInstaller(Installer):
         script = plan_own_file(self._script, f"#!/bin/sh\n# {MARK}\n{self.line}\n", mode=0o755)
         return Plan(script + plan_addition(self.file, self._add, self._remove))
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         if is_foreign(self._script):
             return []
         changes = plan_removal(self.file, self._remove) if mentions_hookd(self.file) else []

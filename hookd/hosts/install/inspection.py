@@ -20,13 +20,13 @@ class InstalledHook(NamedTuple):
     is_current: bool  # it runs this copy of hookd, with this home
 
 
-def installers(place: InstallTarget) -> list[Installer]:
-    return [installer for host in HOSTS.values() if (installer := host.installer(place))]
+def installers(target: InstallTarget) -> list[Installer]:
+    return [installer for host in HOSTS.values() if (installer := host.installer(target))]
 
 
-def present_hosts(place: InstallTarget) -> list[str]:
+def present_hosts(target: InstallTarget) -> list[str]:
     """The agents that this user has. One with no installer counts, since its package was installed."""
-    return [name for name, host in HOSTS.items() if not (installer := host.installer(place)) or installer.is_found()]
+    return [name for name, host in HOSTS.items() if not (installer := host.installer(target)) or installer.is_found()]
 
 
 def installed_hooks(env: Mapping[str, str], root: Path) -> list[InstalledHook]:
@@ -41,9 +41,9 @@ def installed_hooks(env: Mapping[str, str], root: Path) -> list[InstalledHook]:
     return hooks
 
 
-def install_problems(place: InstallTarget) -> list[Problem]:
+def install_problems(target: InstallTarget) -> list[Problem]:
     problems = HOSTS.problems()
-    for installer in installers(place):
+    for installer in installers(target):
         try:
             problems += _problems(installer)
         except HookdError as error:

@@ -10,14 +10,14 @@ from typing import ClassVar
 
 from hookd.base.disk import leaves
 from hookd.base.errors import HookdError, Problem
-from hookd.formats.files import Change
+from hookd.formats.files import FileEdit
 from hookd.formats.values import Json
 from hookd.hosts.base import PROBE, Host
 from hookd.hosts.install.line import hook_line
 
 
 @dataclass(frozen=True)
-class Need:
+class EventNeeds:
     """What the user's hooks and plugins ask of one event."""
 
     slow: bool = False  # one may take longer than the usual time-out
@@ -33,7 +33,7 @@ class InstallTarget:
     root: Path
     port: int = 0  # hookd's own, for agents that post their events
     port_enabled: bool = False
-    needs: Mapping[str, Need] = field(default_factory=dict)  # by `Event.name`
+    needs: Mapping[str, EventNeeds] = field(default_factory=dict)  # by `Event.name`
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Options:
 
 @dataclass
 class Plan:
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileEdit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the user should know, or still has to do
 
 
@@ -60,10 +60,10 @@ def hookd_command(*arguments: str) -> list[str]:
 class Installer(ABC):
     options: ClassVar[tuple[str, ...]] = ()  # those that mean something for this host
 
-    def __init__(self, host: Host, place: InstallTarget) -> None:
-        self.place = place
+    def __init__(self, host: Host, target: InstallTarget) -> None:
+        self.target = target
         self.host = host
-        self.line = hook_line(place.home, host.name)
+        self.line = hook_line(target.home, host.name)
 
     @property
     @abstractmethod
@@ -71,13 +71,13 @@ class Installer(ABC):
         """The settings file that names the hooks."""
 
     def is_found(self) -> bool:
-        return self.file.parent.is_dir() or bool(shutil.which(self.host.program, path=self.place.env.get("PATH", "")))
+        return self.file.parent.is_dir() or bool(shutil.which(self.host.program, path=self.target.env.get("PATH", "")))
 
     @abstractmethod
     def install(self, options: Options) -> Plan: ...
 
     @abstractmethod
-    def uninstall(self) -> list[Change]: ...
+    def uninstall(self) -> list[FileEdit]: ...
 
     @abstractmethod
     def installed_events(self) -> set[str]:
@@ -109,8 +109,8 @@ class Installer(ABC):
     def refuse_links_out(self, *paths: Path) -> None:
         """A cloned repository must not steer the installer to a file elsewhere."""
         for path in paths:
-            if leaves(path, self.place.root):
+            if leaves(path, self.target.root):
                 raise HookdError("a symlink leads out of the project", "replace it with a file or a folder", str(path))
 
     def probe(self) -> Json:
-        return {self.host.event_key: PROBE, "session_id": "hookd-doctor", "cwd": str(self.place.root)}
+        return {self.host.event_key: PROBE, "session_id": "hookd-doctor", "cwd": str(self.target.root)}

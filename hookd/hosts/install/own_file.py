@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from hookd.base.errors import HookdError, Problem
-from hookd.formats.files import Change, is_foreign, mentions_hookd, plan_addition, plan_own_file, plan_removal
+from hookd.formats.files import FileEdit, is_foreign, mentions_hookd, plan_addition, plan_own_file, plan_removal
 from hookd.hosts.install.installer import Options, Plan
 from hookd.hosts.install.line import LONG_WAIT, is_hook_line
 from hookd.hosts.install.user_settings import UserInstaller
@@ -64,7 +64,7 @@ class OwnFileInstaller(OwnShapeInstaller):
             plan.changes += plan_addition(self.servers_file, lambda doc: self.add_server(doc, plan), self.remove_server)
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         servers = self.servers_file
         changes = plan_removal(servers, self.remove_server) if servers and mentions_hookd(servers) else []
         return changes + plan_own_file(self.file, None)

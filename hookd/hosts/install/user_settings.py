@@ -9,7 +9,7 @@ from hookd.formats.files import open_document
 from hookd.formats.values import Json, as_object, as_text
 from hookd.hosts.base import LONG_WAIT_SECONDS
 from hookd.hosts.install.groups import add_groups, our_entries
-from hookd.hosts.install.installer import Installer, Need, Plan, hookd_command
+from hookd.hosts.install.installer import EventNeeds, Installer, Plan, hookd_command
 from hookd.hosts.install.line import LONG_WAIT
 
 SESSION_END_TIMEOUT = 3  # seconds: the most that Codex allows
@@ -29,11 +29,11 @@ class UserInstaller(Installer):
         names = [self.host.event_names.get(event, event)]
         if names == ["post_tool_use"] and "tool_failure" in self.host.inferred_events:
             names.append("tool_failure")
-        return event not in _HURRIED_EVENTS and any(self.place.needs.get(name, Need()).slow for name in names)
+        return event not in _HURRIED_EVENTS and any(self.target.needs.get(name, EventNeeds()).slow for name in names)
 
     def events(self, document: Document) -> list[str]:
         """Those to subscribe to."""
-        return [*self.host.event_names, *(event for event in self.host.optional_events if event in self.place.needs)]
+        return [*self.host.event_names, *(event for event in self.host.optional_events if event in self.target.needs)]
 
     def add_hooks(self, document: Document) -> None:
         add_groups(document, {event: self.group(event) for event in self.events(document)})
@@ -65,7 +65,7 @@ class UserInstaller(Installer):
             plan.notes.append(f"{document.where} already has an MCP server named hookd, which stays as it is.")
             return
         command, *args = hookd_command("mcp")
-        server = {"command": command, "args": args, "env": {"HOOKD_HOME": str(self.place.home)}}
+        server = {"command": command, "args": args, "env": {"HOOKD_HOME": str(self.target.home)}}
         document.put((self.mcp_section, "hookd"), as_object(known) | server)
 
     def remove_server(self, document: Document) -> None:

@@ -107,7 +107,7 @@ class OpenCode(ScriptHost):
 
         return OpenCodeUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.opencode.install import OpenCodeInstaller
 
-        return OpenCodeInstaller(self, place)
+        return OpenCodeInstaller(self, target)

@@ -13,11 +13,15 @@ class OpenCodeInstaller(ScriptInstaller):
 
     @property
     def file(self) -> Path:
-        return opencode_folder(self.place.env) / "plugins" / "hookd.js"
+        return opencode_folder(self.target.env) / "plugins" / "hookd.js"
 
     def settings(self, options: Options) -> Json:
         """The plugin itself registers the MCP server, so no file of the user's is edited."""
         if not (options.mcp or "server" in self.installed_settings()):
             return super().settings(options)
-        server = {"type": "local", "command": hookd_command("mcp"), "environment": {"HOOKD_HOME": str(self.place.home)}}
+        server = {
+            "type": "local",
+            "command": hookd_command("mcp"),
+            "environment": {"HOOKD_HOME": str(self.target.home)},
+        }
         return super().settings(options) | {"server": server}

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from hookd.formats.values import Json
 from hookd.hosts.opencode.database import child_paths, open_session, session_paths, session_stat, settled_messages
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, Walk, decode
 
 
 class _Cache(Struct, frozen=True):
@@ -92,6 +92,6 @@ class OpenCodeUsage(Format[_State]):
         model = row.model or "unknown"
         key = f"opencode {row.timestamp} {model} {fresh} {output} {read}"  # a fork's copy has a new id, but this time
         origin = self.time_of(row.timestamp), state.session, self.cwd, model
-        self.add(Request(key, "", tokens, *origin, "", fresh, output, read, written, 0, reasoning))
+        self.add(ModelRequest(key, "", tokens, *origin, "", fresh, output, read, written, 0, reasoning))
         if not state.is_child:
-            self.fill = Fill(state.session, self.cwd, model, tokens)
+            self.fill = ContextFill(state.session, self.cwd, model, tokens)

@@ -87,7 +87,7 @@ class Pi(ScriptHost):
 
         return PiUsage
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.pi.install import PiInstaller
 
-        return PiInstaller(self, place)
+        return PiInstaller(self, target)

@@ -11,8 +11,8 @@ class PiInstaller(ScriptInstaller):
 
     @property
     def file(self) -> Path:
-        return pi_folder(self.place.env) / "extensions" / "hookd.js"
+        return pi_folder(self.target.env) / "extensions" / "hookd.js"
 
     @property
     def servers_file(self) -> Path:
-        return pi_folder(self.place.env) / "mcp.json"
+        return pi_folder(self.target.env) / "mcp.json"

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from hookd.hosts.pi.adapter import session_folders
-from hookd.hosts.usage.records import Count, Fill, Format, Request, Walk, decode, file_name
+from hookd.hosts.usage.records import ContextFill, Count, Format, ModelRequest, Walk, decode, file_name
 
 
 class _Usage(Struct, gc=False, rename="camel"):
@@ -68,7 +68,7 @@ class PiUsage(Format[_State]):
             return  # a request that failed
         if holder.role == "assistant":
             state.model = holder.model or state.model
-            self.fill = Fill(state.session, self.cwd, state.model, tokens)
+            self.fill = ContextFill(state.session, self.cwd, state.model, tokens)
         key = f"pi {entry.id or f'{state.session} {offset}'} {entry.timestamp}"
         origin = self.time_of(entry.timestamp), state.session, self.cwd, holder.model or state.model or "unknown"
-        self.add(Request(key, "", tokens, *origin, "", *counts))
+        self.add(ModelRequest(key, "", tokens, *origin, "", *counts))

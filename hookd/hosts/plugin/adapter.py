@@ -100,8 +100,8 @@ class PluginHost(TranslatedHost):
 
         return bound(PluginUsage, self)
 
-    def installer(self, place: "InstallTarget") -> "Installer | None":
+    def installer(self, target: "InstallTarget") -> "Installer | None":
         from hookd.hosts.plugin.install import PluginInstaller
 
-        file = self.plugin.settings_file(place.env)
-        return PluginInstaller(self, place, Path(file)) if file else None
+        file = self.plugin.settings_file(target.env)
+        return PluginInstaller(self, target, Path(file)) if file else None

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hookd.formats.files import Change, mentions_hookd, plan_addition, plan_removal
+from hookd.formats.files import FileEdit, mentions_hookd, plan_addition, plan_removal
 from hookd.hosts.base import Host
 from hookd.hosts.install.groups import remove_groups
 from hookd.hosts.install.installer import InstallTarget, Options, Plan
@@ -10,8 +10,8 @@ from hookd.hosts.install.user_settings import UserInstaller
 
 
 class PluginInstaller(UserInstaller):
-    def __init__(self, host: Host, place: InstallTarget, file: Path) -> None:
-        super().__init__(host, place)
+    def __init__(self, host: Host, target: InstallTarget, file: Path) -> None:
+        super().__init__(host, target)
         self._file = file
 
     @property
@@ -21,5 +21,5 @@ class PluginInstaller(UserInstaller):
     def install(self, options: Options) -> Plan:
         return Plan(plan_addition(self.file, self.add_hooks, remove_groups))
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         return plan_removal(self.file, remove_groups) if mentions_hookd(self.file) else []

@@ -14,7 +14,7 @@ from hookd.hosts.plugin.adapter import PluginHost
 from hookd.hosts.tools import normalise_call
 from hookd.hosts.transcript.message import Header, Message, Reader, parse_time
 from hookd.hosts.typed import is_generated
-from hookd.hosts.usage.records import Format, Request, Walk, file_name
+from hookd.hosts.usage.records import Format, ModelRequest, Walk, file_name
 from hookd.protocol.events import Usage
 
 Kind = TypeVar("Kind")
@@ -88,4 +88,4 @@ class PluginUsage(Format[_State]):
             given = usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens
             counts = [max(0, count or 0) for count in (*given, usage.cache_write_1h_tokens)]
             key = f"{self.host.name} {usage.request_id or f'{session} {offset} {index}'}"
-            self.add(Request(key, "", sum(counts), time, session, self.cwd, usage.model, usage.tier, *counts))
+            self.add(ModelRequest(key, "", sum(counts), time, session, self.cwd, usage.model, usage.tier, *counts))

@@ -19,7 +19,7 @@ Frame = Batch | list[Problem]  # the list ends a job
 _FRAMES_AHEAD = 24
 
 
-class Helper:
+class ReaderProcess:
     """Answers its jobs in order. It ends by itself if this process dies, since its output then has no reader."""
 
     def __init__(self, jobs: Sequence[Job]) -> None:

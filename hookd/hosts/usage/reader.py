@@ -39,8 +39,8 @@ class UsageReader:
     """
 
     Source: TypeAlias = records.UsageFile
-    Request: TypeAlias = records.Request
-    Fill: TypeAlias = records.Fill
+    Request: TypeAlias = records.ModelRequest
+    Fill: TypeAlias = records.ContextFill
     Batch: TypeAlias = records.Batch
 
     def __init__(self) -> None:
@@ -69,11 +69,11 @@ class UsageReader:
         return (piece for source, cursor in sources for piece in self._read_one(source, cursor))
 
     def _read_with_helpers(self, jobs: Sequence[tuple[records.UsageFile, bytes]]) -> Iterator[_Piece]:
-        from hookd.hosts.usage.helpers import Helper
+        from hookd.hosts.usage.helpers import ReaderProcess
 
         with contextlib.ExitStack() as stack:
             shares = (jobs[index::_HELPERS] for index in range(_HELPERS))
-            helpers = [stack.enter_context(contextlib.closing(Helper(share))) for share in shares]
+            helpers = [stack.enter_context(contextlib.closing(ReaderProcess(share))) for share in shares]
             for (source, cursor), helper in zip(jobs, itertools.cycle(helpers)):
                 frame = None
                 for frame in helper.next_job():

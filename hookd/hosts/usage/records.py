@@ -1,6 +1,5 @@
 """What the usage formats produce, and what they share."""
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,9 +9,8 @@ from typing import Annotated, Any, BinaryIO, ClassVar, Generic, TypeVar
 
 import msgspec
 
-from hookd.formats.values import mended_json
-
 from hookd.formats.lines import stat_regular
+from hookd.formats.values import mended_json
 from hookd.hosts.usage.opening import open_transcript
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**11)] | None
@@ -31,7 +29,7 @@ class UsageFile(msgspec.Struct, frozen=True):
     cwd: str = ""
 
 
-class Request(msgspec.Struct, array_like=True, gc=False):
+class ModelRequest(msgspec.Struct, array_like=True, gc=False):
     """One copy of one model request. The four token counts are disjoint.
 
     Copies with the same `key` and `variant` are one request, and that of the highest `rank` counts. A copy with no
@@ -58,7 +56,7 @@ class Request(msgspec.Struct, array_like=True, gc=False):
         return self.input + self.output + self.cache_read + self.cache_write
 
 
-class Fill(msgspec.Struct, frozen=True):
+class ContextFill(msgspec.Struct, frozen=True):
     """How much of its context window a session uses. `window` is 0 where the host does not say."""
 
     session: str
@@ -71,8 +69,8 @@ class Fill(msgspec.Struct, frozen=True):
 class Batch(msgspec.Struct, frozen=True):
     """A piece of a transcript. Keep `cursor` to go on after it."""
 
-    requests: list[Request]
-    fill: Fill | None
+    requests: list[ModelRequest]
+    fill: ContextFill | None
     cwd: str  # the folder that the session was last in
     offset: int
     cursor: bytes
@@ -94,8 +92,8 @@ class Format(ABC, Generic[State]):
         self.source = source
         self.state = state
         self.walk = walk
-        self.requests: dict[tuple[str, str], Request] = {}
-        self.fill: Fill | None = None
+        self.requests: dict[tuple[str, str], ModelRequest] = {}
+        self.fill: ContextFill | None = None
 
     @staticmethod
     @abstractmethod
@@ -139,7 +137,7 @@ class Format(ABC, Generic[State]):
     def feed(self, line: bytes, offset: int) -> None:
         """Take the line that ends at this offset."""
 
-    def add(self, request: Request) -> None:
+    def add(self, request: ModelRequest) -> None:
         identity = request.key, request.variant
         known = self.requests.get(identity)
         if known is None or request.rank > known.rank:

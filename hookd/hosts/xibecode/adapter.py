@@ -69,7 +69,7 @@ class XibeCode(Host):
     def memory_folders(self, projects: Sequence[Path], env: Mapping[str, str], given: Path | None) -> list[Path]:
         return project_memory_folders(user_home(env) / ".xibecode", 60, projects, given)
 
-    def installer(self, place: "InstallTarget") -> "Installer":
+    def installer(self, target: "InstallTarget") -> "Installer":
         from hookd.hosts.xibecode.install import XibeCodeInstaller
 
-        return XibeCodeInstaller(self, place)
+        return XibeCodeInstaller(self, target)

@@ -10,7 +10,7 @@ from hookd.base.projects import Projects
 from hookd.formats.document import Document
 from hookd.formats.files import (
     MARK,
-    Change,
+    FileEdit,
     decode,
     open_document,
     plan_addition,
@@ -32,14 +32,14 @@ class XibeCodeInstaller(Installer):
 
     @property
     def file(self) -> Path:
-        return self.place.root / ".xibecode" / "settings.local.json"
+        return self.target.root / ".xibecode" / "settings.local.json"
 
     @property
     def _ignore_file(self) -> Path:
         return self.file.with_name(".gitignore")
 
     def is_found(self) -> bool:
-        return self.file.parent.is_dir() and self.place.root != user_home(self.place.env)
+        return self.file.parent.is_dir() and self.target.root != user_home(self.target.env)
 
     def install(self, options: Options) -> Plan:
         self.refuse_links_out(self.file, self._ignore_file)
@@ -53,22 +53,22 @@ class XibeCodeInstaller(Installer):
         ignored = read_bytes(self._ignore_file)
         if _IGNORED not in (ignored or b""):
             added = ignored + b"\n" + _IGNORED if ignored is not None else _IGNORED
-            plan.changes.append(Change(self._ignore_file, ignored, added, None if ignored else 0o644))
+            plan.changes.append(FileEdit(self._ignore_file, ignored, added, None if ignored else 0o644))
         hook = self._hook(options.dry_run)
         groups = {event: {"hooks": [hook]} for event in self.host.event_names}
         plan.changes += plan_addition(self.file, lambda doc: add_groups(doc, groups, _is_ours), self._remove, 0o600)
-        if not self.place.port_enabled:
+        if not self.target.port_enabled:
             plan.notes.append(f"XibeCode reaches hookd through its port, which is off: {_ENABLE_SERVER}.")
         return plan
 
-    def uninstall(self) -> list[Change]:
+    def uninstall(self) -> list[FileEdit]:
         changes = plan_removal(self.file, self._remove) if self.file.is_file() and self._mentions_us() else []
         ignored = read_bytes(self._ignore_file)
         if ignored and _IGNORED in ignored:
             rest = ignored.replace(b"\n" + _IGNORED, b"" if ignored.endswith(_IGNORED) else b"\n").replace(
                 _IGNORED, b""
             )
-            changes.append(Change(self._ignore_file, ignored, None if ignored == _IGNORED else rest))
+            changes.append(FileEdit(self._ignore_file, ignored, None if ignored == _IGNORED else rest))
         self.refuse_links_out(*(change.path for change in changes))
         return changes
 
@@ -79,7 +79,7 @@ class XibeCodeInstaller(Installer):
         return []
 
     def problems(self) -> list[Problem]:
-        if not self.place.port_enabled:
+        if not self.target.port_enabled:
             return [Problem("XibeCode's hooks post to hookd's port, which is off", _ENABLE_SERVER, str(self.file))]
         if any(entry.hook != self._hook() for entry in our_entries(open_document(self.file), _is_ours)):
             return [Problem("the port or the token has changed", "run `hookd install xibecode`", str(self.file))]
@@ -89,14 +89,16 @@ class XibeCodeInstaller(Installer):
         return "/hooks/xibecode/" in decode(read_bytes(self.file) or b"")
 
     def _hook(self, dry_run: bool = False) -> Json:
-        project = Projects(self.place.home).find(str(self.place.root))
+        project = Projects(self.target.home).find(str(self.target.root))
         if not dry_run:
             project.register()  # the port knows a project by its key alone
-        token_made = (self.place.home / "run" / "token").exists()
+        token_made = (self.target.home / "run" / "token").exists()
         return {
             "type": "http",
-            "url": f"http://127.0.0.1:{self.place.port}/hooks/xibecode/{project.key}",
-            "headers": {"Authorization": f"Bearer {access_token(self.place.home) if token_made or not dry_run else 0}"},
+            "url": f"http://127.0.0.1:{self.target.port}/hooks/xibecode/{project.key}",
+            "headers": {
+                "Authorization": f"Bearer {access_token(self.target.home) if token_made or not dry_run else 0}"
+            },
             "timeout": self.host.wait_seconds,
         }
 
@@ -105,9 +107,9 @@ class XibeCodeInstaller(Installer):
 
     def _is_tracked(self) -> bool:
         command = ["git", "-c", "core.fsmonitor=false", "ls-files", "--", os.path.realpath(self.file)]
-        env = {key: value for key, value in self.place.env.items() if not key.startswith("GIT_")}
+        env = {key: value for key, value in self.target.env.items() if not key.startswith("GIT_")}
         try:
-            return bool(subprocess.run(command, cwd=self.place.root, env=env, capture_output=True).stdout)
+            return bool(subprocess.run(command, cwd=self.target.root, env=env, capture_output=True).stdout)
         except OSError:
             return False
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from hookd.forwarder.wire import VERSION
 from hookd.base.disk import write_atomically
 from hookd.base.errors import Problem
+from hookd.forwarder.wire import VERSION
 from hookd.memory.store import layout
 from hookd.memory.store.records import Memory
 

@@ -47,7 +47,7 @@ def _rewritten(
         if line.startswith(b"committer "):
             by_hookd = line.startswith(b"committer hookd ")
         if message is not None and not by_hookd:  # hookd's own messages quote nothing
-            yield line, scrubber.traces.blank(message)
+            yield line, scrubber.finder.blank(message)
         elif line.startswith(b"D ") and (path := _unquoted(line[2:])) != scrubber.path(path):
             yield b"D %s\n" % _quoted(scrubber.path(path)), None
         elif line.startswith((b"M 100", b"M 120")):

@@ -27,7 +27,7 @@ class Scrubber:
     def __init__(
         self, texts: Collection[str], layer_paths: Collection[str], spared: Collection[str], keep_memories: bool
     ) -> None:
-        self.traces = TextFinder(texts, spared)
+        self.finder = TextFinder(texts, spared)
         self._spared, self._keep_memories = spared, keep_memories
         slugs = (slug_of(in_ascii(title_of(text))) for text in texts)
         self._in_names = TextFinder([*texts, *map(in_ascii, texts), *(slug for slug in slugs if slug.count("-") >= 2)])
@@ -51,8 +51,8 @@ class Scrubber:
         try:
             text = decode_text(content)
         except HookdError:
-            return content if b"\0" in content else self.traces.blank(content)
-        if self.traces.scrub(text) == text:
+            return content if b"\0" in content else self.finder.blank(content)
+        if self.finder.scrub(text) == text:
             return content
         scrubbed = self._text(path, text)
         return None if scrubbed is None else content if scrubbed == text else scrubbed.encode(errors="replace")
@@ -68,30 +68,30 @@ class Scrubber:
         if path.endswith(".json"):
             with contextlib.suppress(ValueError, RecursionError):
                 value = json.loads(text)
-                scrubbed = map_strings(value, self.traces.scrub)
+                scrubbed = map_strings(value, self.finder.scrub)
                 return text if scrubbed == value else json.dumps(scrubbed, indent=2, ensure_ascii=False) + "\n"
-        return self.traces.scrub(text)
+        return self.finder.scrub(text)
 
     def _entries(self, text: str) -> str:
         lines = lines_of(text)
         entries = split_entries(lines)
         memories = as_memories(entries, "", "layer", "", now())
-        gone = [entry for entry, memory in zip(entries, memories, strict=True) if self.traces.is_all_of(memory.text)]
-        return self.traces.scrub("".join(f"{line}\n" for line in without(lines, gone)) if gone else text, quotes=False)
+        gone = [entry for entry, memory in zip(entries, memories, strict=True) if self.finder.is_all_of(memory.text)]
+        return self.finder.scrub("".join(f"{line}\n" for line in without(lines, gone)) if gone else text, quotes=False)
 
     def _memory(self, path: str, text: str) -> str | None:
         with contextlib.suppress(HookdError):
             if (said := document.parse(text, path).text) in self._spared:
                 return text
-            if self.traces.is_all_of(said):
+            if self.finder.is_all_of(said):
                 return None
         header = found[0] if (found := _FRONTMATTER.match(text)) else ""
         body = text[len(header) :]
-        scrubbed = self.traces.scrub(body, quotes=False)
+        scrubbed = self.finder.scrub(body, quotes=False)
         return "\n".join(self._header_line(line, quotes=scrubbed != body) for line in header.split("\n")) + scrubbed
 
     def _header_line(self, line: str, quotes: bool) -> str:
         keyed = _KEYED_LINE.fullmatch(line)
         if not keyed:
-            return self.traces.scrub(line, quotes)
-        return line if keyed[1][:-1].lower() in _OWN_KEYS else keyed[1] + self.traces.scrub(keyed[2], quotes)
+            return self.finder.scrub(line, quotes)
+        return line if keyed[1][:-1].lower() in _OWN_KEYS else keyed[1] + self.finder.scrub(keyed[2], quotes)

@@ -54,7 +54,7 @@ class Store:
 
                 self.files._repairing(rewrite)
                 for path in self.files._ignored():  # an editor's backup, or the draft of a write that crashed
-                    if scrubber.traces.blank(content := (root / path).read_bytes()) != content:
+                    if scrubber.finder.blank(content := (root / path).read_bytes()) != content:
                         (root / path).unlink()
                 self.files._announce()
             for folder in (root / layout.CACHE, *root.glob(f"{layout.DAMAGED_HISTORY}*")):

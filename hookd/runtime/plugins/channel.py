@@ -11,12 +11,12 @@ from hookd.runtime.context import Session
 from hookd.runtime.plugins.loading import Manifest
 
 
-class Loaded(msgspec.Struct):
+class LoadResult(msgspec.Struct):
     manifest: Manifest | None = None
     problem: Problem | None = None
 
 
-class Call(msgspec.Struct):
+class CallMessage(msgspec.Struct):
     """Sent after the hook's name and its deadline, so that it is encoded once for all plugins."""
 
     project: tuple[str, str, str, str]

@@ -25,12 +25,12 @@ from hookd.protocol.control import environment_of, wake
 from hookd.protocol.events import decode_event
 from hookd.runtime.context import CallScope
 from hookd.runtime.plugins.calls import invoke
-from hookd.runtime.plugins.channel import Call, Loaded, receive, send
+from hookd.runtime.plugins.channel import CallMessage, LoadResult, receive, send
 from hookd.runtime.plugins.loading import Plugin
 from hookd.runtime.plugins.sources import SITE_PACKAGES, PluginSource
 from hookd.runtime.runtime import Runtime
 
-_CALL_DECODER = msgspec.json.Decoder(Call)
+_CALL_DECODER = msgspec.json.Decoder(CallMessage)
 
 
 class _PrintsToLog(io.TextIOBase):
@@ -93,7 +93,8 @@ def _host_plugin(runtime: Runtime, control: socket.socket) -> None:
         site.addsitedir(SITE_PACKAGES)  # it may be newer than this process
     plugin = runtime.plugins.load(source)
     send(
-        control, msgspec.json.encode(Loaded(plugin.manifest if plugin else None, runtime.plugins.failures.get(source)))
+        control,
+        msgspec.json.encode(LoadResult(plugin.manifest if plugin else None, runtime.plugins.failures.get(source))),
     )
     while plugin and (channel := _next_socket(control)):
         threading.Thread(target=_answer_calls, args=(runtime, plugin, channel), daemon=True).start()

@@ -18,7 +18,7 @@ from hookd.base.processes import python_command
 from hookd.base.projects import Project
 from hookd.runtime.context import CallScope
 from hookd.runtime.plugins.calls import Outcome
-from hookd.runtime.plugins.channel import Call, Loaded, receive, send
+from hookd.runtime.plugins.channel import CallMessage, LoadResult, receive, send
 from hookd.runtime.plugins.health import PluginStatus
 from hookd.runtime.plugins.loading import MEND
 from hookd.runtime.plugins.sources import PluginSource
@@ -32,7 +32,7 @@ _OUTCOME_DECODER = msgspec.json.Decoder(Outcome)
 def encode_call(project: Project, scope: CallScope) -> bytes:
     event = scope.event
     return msgspec.json.encode(
-        Call(
+        CallMessage(
             (project.key, str(project.root), str(project.store), str(project.checkout)),
             event.name if event else None,
             msgspec.Raw(msgspec.json.encode(event)),
@@ -132,7 +132,7 @@ class RunningCall(msgspec.Struct):
     channel: socket.socket | None = None
 
 
-class Isolated:
+class IsolatedPlugin:
     def __init__(self, runtime: Runtime, forker: Forker, source: PluginSource) -> None:
         self.source = source
         self._runtime, self._forker, self._health = runtime, forker, runtime.plugins.health
@@ -187,7 +187,7 @@ class Isolated:
                 process.control.close()
                 process.control, process.pid = self._forker.fork(), 0
                 loaded = self._load(process)
-            loaded = loaded or Loaded(problem=self._import_problem("ended its process") if process.pid else None)
+            loaded = loaded or LoadResult(problem=self._import_problem("ended its process") if process.pid else None)
             if loaded.manifest:
                 self._status = self._health.loaded(self.source, loaded.manifest)
                 return
@@ -198,14 +198,14 @@ class Isolated:
         finally:
             process.settled.set()
 
-    def _load(self, process: _Process) -> Loaded | None:
+    def _load(self, process: _Process) -> LoadResult | None:
         try:
             process.pid = int(receive(process.control, time.monotonic() + 60))
             process.forked_at = time.monotonic()
             send(process.control, msgspec.json.encode(self.source))
-            return msgspec.json.decode(receive(process.control, process.forked_at + LOAD_TIMEOUT), type=Loaded)
+            return msgspec.json.decode(receive(process.control, process.forked_at + LOAD_TIMEOUT), type=LoadResult)
         except TimeoutError:
-            return Loaded(problem=self._import_problem(f"took over {LOAD_TIMEOUT:g} s")) if process.pid else None
+            return LoadResult(problem=self._import_problem(f"took over {LOAD_TIMEOUT:g} s")) if process.pid else None
         except (OSError, ValueError, msgspec.DecodeError):
             return None
 
@@ -264,7 +264,7 @@ class Isolated:
 def probe(runtime: Runtime, sources: list[PluginSource]) -> None:
     """Import plugins at a safe distance, to learn their hooks or their faults."""
     with contextlib.closing(Forker(runtime)) as forker:
-        plugins = [Isolated(runtime, forker, source) for source in sources]
+        plugins = [IsolatedPlugin(runtime, forker, source) for source in sources]
         for plugin in plugins:
             plugin.start()
         for plugin in plugins:

@@ -25,7 +25,7 @@ class _Saved(msgspec.Struct):
     cards: dict[str, Card]
 
 
-class Catalogue:
+class PriceCatalogue:
     """With a `file`, cards are kept there and the library runs in a child process.
 
     The library holds some 50 MB once it is imported, which a process that lives for weeks should not carry.

@@ -11,7 +11,7 @@ import msgspec
 from hookd.base.errors import HookdError
 from hookd.protocol.events import Usage
 from hookd.services.pricing.cards import Card, Steps
-from hookd.services.pricing.catalogue import Catalogue
+from hookd.services.pricing.catalogue import PriceCatalogue
 
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
@@ -41,7 +41,7 @@ class Prices:
 
     def __init__(self, overrides: Mapping[str, Any] | None = None, home: Path | None = None) -> None:
         self._overrides = {model.lower(): _override(model, given) for model, given in (overrides or {}).items()}
-        self._catalogue = Catalogue(home / "cache" / "prices.json" if home else None)
+        self._catalogue = PriceCatalogue(home / "cache" / "prices.json" if home else None)
         self._rates: dict[tuple[str, str, int], dict[str, Steps] | None] = {}
 
     @property

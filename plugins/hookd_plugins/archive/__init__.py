@@ -110,11 +110,11 @@ def _catch_up(ctx: Context, seconds: float) -> None:
 def _archive(
     ctx: Context, host: str, session_id: str, until: float, path: str = "", hint: str = "", compacting: bool = False
 ) -> bool:
-    from hookd_plugins.archive.copying import Pass
+    from hookd_plugins.archive.copying import CopyRound
 
     problems = ctx.state.project.get("problems", {})
     try:
-        is_whole = Pass(ctx, until, compacting).archive_session(host, session_id, path, hint)
+        is_whole = CopyRound(ctx, until, compacting).archive_session(host, session_id, path, hint)
     except HookdError as error:
         problem = [f"not archived: {error.problem.cause}", error.problem.fix, error.problem.where]
         if problems.get(session_id) != problem:

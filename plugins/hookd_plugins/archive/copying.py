@@ -25,7 +25,7 @@ from hookd_plugins.archive.sources import EventSource, Lines, Source, Transcript
 _PIECE = 2 * 2**20
 
 
-class Pass:
+class CopyRound:
     """One round of copying. It stops at `until` (a `time.monotonic` value), and the next goes on from there."""
 
     def __init__(self, ctx: Context, until: float, compacting: bool) -> None:

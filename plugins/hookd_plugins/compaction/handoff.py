@@ -17,7 +17,7 @@ _LONGEST_CHAIN = 5
 _CONTINUES = "continues"  # in a session's state: the id of the one that it took over from
 
 
-class Earlier(NamedTuple):
+class EarlierSession(NamedTuple):
     session_id: str
     host: str
     last_worked: datetime
@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
         return write_brief(f"{title} ({HostFacts(self.host).title}, last active {when}):", self.work)
 
 
-def hand_off_text(chosen: Earlier, older: Iterable[Earlier]) -> str:
+def hand_off_text(chosen: EarlierSession, older: Iterable[EarlierSession]) -> str:
     """A session that was stopped at its first prompt may have been following up on the one before, so both are told."""
     brief = chosen.brief("Hand-off from an earlier session in this project")
     before = None if chosen.got_anywhere else next((session for session in older if session.got_anywhere), None)
@@ -57,7 +57,7 @@ def hand_off(event: PromptSubmit, ctx: Context, max_age: timedelta) -> str:
     return ""
 
 
-def earlier_sessions(ctx: Context, but: str | None = None) -> Iterator[Earlier]:
+def earlier_sessions(ctx: Context, but: str | None = None) -> Iterator[EarlierSession]:
     """Sessions by when they last did work, the latest first; those of this worktree come first."""
 
     def is_elsewhere(session_id: str) -> bool:
@@ -68,14 +68,14 @@ def earlier_sessions(ctx: Context, but: str | None = None) -> Iterator[Earlier]:
     # A session was last seen no earlier than it last worked, so only those that may be next have to be read.
     queue = [(is_elsewhere(one.id), -one.last_seen.timestamp(), place) for place, one in enumerate(sessions)]
     heapq.heapify(queue)
-    read: dict[int, Earlier] = {}
+    read: dict[int, EarlierSession] = {}
     while queue:
         elsewhere, _, place = heapq.heappop(queue)
         session = sessions[place]
         if place in read:
             yield read[place]
         elif (work := read_work(ctx, session.id)).requests or work.steps:
-            read[place] = Earlier(session.id, session.host, _last_worked(work), work)
+            read[place] = EarlierSession(session.id, session.host, _last_worked(work), work)
             heapq.heappush(queue, (elsewhere, -read[place].last_worked.timestamp(), place))
 
 

@@ -22,7 +22,7 @@ Progress = Callable[[int, int], None]  # bytes read, of how many
 _Piece = tuple[UsageReader.Source, UsageReader.Batch]
 
 
-class Books:
+class Bookkeeping:
     """One round of bookkeeping, under the settings of the moment."""
 
     def __init__(self, ctx: Context) -> None:

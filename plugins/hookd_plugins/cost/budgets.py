@@ -94,9 +94,9 @@ def tell_of_budgets(ctx: Context, session: str) -> None:
 def refuse_over_budget(ctx: Context, session: str) -> Reply | None:
     spent = _used_up(ctx, session)
     if any(budget.unpriced for budget in spent):  # the user may just have given the prices
-        from hookd_plugins.cost.books import Books
+        from hookd_plugins.cost.books import Bookkeeping
 
-        books = Books(ctx)
+        books = Bookkeeping(ctx)
         books.ledger.settle(books.prices)
         spent = _used_up(ctx, session)
     if not spent:

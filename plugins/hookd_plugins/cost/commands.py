@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from hookd import Context, HookdError, print_json, printable, with_context
+from hookd_plugins.cost.groups import GROUPS
 
-GROUPS = ("daily", "weekly", "monthly", "session", "project", "model", "host", "blocks")
 _LONG_IMPORT = 50 * 2**20  # bytes
 _MAX_STATUS = 2**20
 
@@ -37,7 +37,7 @@ def cost(
 ) -> None:
     """Report tokens and cost of all projects, or of --project, after catching up on the agents' transcripts."""
     from hookd_plugins.cost import render
-    from hookd_plugins.cost.books import Books
+    from hookd_plugins.cost.books import Bookkeeping
     from hookd_plugins.cost.periods import parse_day, parse_zone
     from hookd_plugins.cost.report import Selection, build_report, known_host
 
@@ -51,7 +51,7 @@ def cost(
         project=ctx.project.key if click.get_current_context().params.get("project") else None,
         session=session,
     )
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
 
     def work() -> dict[str, Any]:
         with _progress_bar() as progress:

@@ -4,7 +4,7 @@ import time
 from datetime import date
 
 from hookd import Context, Event
-from hookd_plugins.cost.books import Books
+from hookd_plugins.cost.books import Bookkeeping
 from hookd_plugins.cost.budgets import tell_of_budgets
 from hookd_plugins.cost.ledger import ledger_of
 from hookd_plugins.cost.periods import midnight
@@ -16,7 +16,7 @@ _ACTIVE_SECONDS = 3600
 
 
 def after_event(event: Event, ctx: Context) -> None:
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
     books.take_event(event)
     books.catch_up_session(event.session_id)
     if ctx.replaying:
@@ -33,7 +33,7 @@ def each_minute(tick: Event, ctx: Context) -> None:
     """Catch what no event announces: a late flush, an interrupted turn, a closed terminal, a long turn."""
     if not ledger_of(ctx.home).exists:
         return
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
     books.catch_up_recent(ctx.project.key, time.time() - _FOLLOW_SECONDS)
     query = "SELECT DISTINCT session FROM followed WHERE project = ? AND seen > ?"
     for (session,) in books.ledger.database.query(query, (ctx.project.key, time.time() - _ACTIVE_SECONDS)):
@@ -41,7 +41,7 @@ def each_minute(tick: Event, ctx: Context) -> None:
         tell_of_budgets(ctx, session)
 
 
-def _catch_up_for_budgets(books: Books, ctx: Context) -> None:
+def _catch_up_for_budgets(books: Bookkeeping, ctx: Context) -> None:
     """A day's or a month's budget also counts the sessions that hookd did not see."""
     budgets, today = cost_settings(ctx).budgets, date.today()
     if budgets.daily_usd or budgets.monthly_usd:

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from hookd import Context
-from hookd_plugins.cost.books import Books
+from hookd_plugins.cost.books import Bookkeeping
 from hookd_plugins.cost.budgets import current_budgets
 from hookd_plugins.cost.ledger import SLOT
 from hookd_plugins.cost.periods import parse_day, parse_zone
@@ -37,12 +37,12 @@ def report(
         books.catch_up_all(ctx.known_env)
         return build_report(ctx, group, selection)
 
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
     return books.ledger.despite_damage(work)
 
 
 def session(ctx: Context, session_id: str) -> Json:
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
     if ctx.event and ctx.event.session_id == session_id and ctx.recording:
         books.take_event(ctx.event)  # the asker may have reached this event first
     books.catch_up_session(session_id)
@@ -56,7 +56,7 @@ def budgets(ctx: Context, session_id: str = "") -> list[Json]:
 
 def totals(ctx: Context, since: float, project: str) -> list[Json]:
     """Running totals of one project by host and model, from the quarter hour that holds `since` (epoch seconds)."""
-    books = Books(ctx)
+    books = Bookkeeping(ctx)
     books.ledger.settle(books.prices)
     names = (
         "host",

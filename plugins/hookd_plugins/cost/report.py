@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hookd import Context, CostTracker, HookdError, HostFacts
-from hookd_plugins.cost.commands import GROUPS
+from hookd_plugins.cost.groups import GROUPS
 from hookd_plugins.cost.ledger import ledger_of
 from hookd_plugins.cost.periods import midnight, period_of
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hookd import Context, Event
-from hookd_plugins.cost.books import Books, usage_in
+from hookd_plugins.cost.books import Bookkeeping, usage_in
 from hookd_plugins.cost.own_calls import OWN_HOST
 from hookd_plugins.cost.render import short_count
 from hookd_plugins.cost.settings import cost_settings
@@ -11,7 +11,7 @@ from hookd_plugins.cost.settings import cost_settings
 _TOLD = "told_of_context"
 
 
-def session_summary(books: Books, session: str) -> dict[str, Any]:
+def session_summary(books: Bookkeeping, session: str) -> dict[str, Any]:
     database = books.ledger.database
     cost, *counts = database.query(
         """SELECT sum(cost), total(requests), total(input), total(output), total(cache_read), total(cache_write)
@@ -39,7 +39,7 @@ def session_summary(books: Books, session: str) -> dict[str, Any]:
     }
 
 
-def note_context(books: Books, event: Event, ctx: Context) -> None:
+def note_context(books: Bookkeeping, event: Event, ctx: Context) -> None:
     """Keep the size of the context true where only the event shows it: a Client's usage, or a compaction."""
     host, usages = usage_in(event)
     if event.name == "post_compact" or getattr(event, "source", "") == "compact":
@@ -52,7 +52,7 @@ def note_context(books: Books, event: Event, ctx: Context) -> None:
         books.ledger.database.query("REPLACE INTO fills VALUES (?, ?, ?, ?, 0)", row)
 
 
-def tell_of_context(books: Books, session: str, ctx: Context, event_id: str) -> None:
+def tell_of_context(books: Bookkeeping, session: str, ctx: Context, event_id: str) -> None:
     """Say once that the window is filling up, and again only after it has been emptied."""
     threshold = cost_settings(ctx).context_notice
     summary = session_summary(books, session)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from hookd import Context, HookdError, printable
-from hookd_plugins.cost.books import Books
+from hookd_plugins.cost.books import Bookkeeping
 from hookd_plugins.cost.budgets import current_budgets, spent_today
 from hookd_plugins.cost.render import dollars
 from hookd_plugins.cost.sessions import session_summary
@@ -25,7 +25,7 @@ def status_line(ctx: Context, given: bytes) -> str:
     parts = [_text(status, "model", "display_name") or _text(status, "model", "id")]
     used = _number(status, "context_window", "used_percentage")
     try:
-        books = Books(ctx)
+        books = Bookkeeping(ctx)
         summary = books.ledger.despite_damage(lambda: _caught_up(books, ctx, status, session, cwd))
         cost = summary["costUsd"] if summary["requests"] else _number(status, "cost", "total_cost_usd") or 0
         if session:
@@ -43,7 +43,7 @@ def status_line(ctx: Context, given: bytes) -> str:
     return " | ".join(" ".join(printable(part).split()) for part in parts if part)
 
 
-def _caught_up(books: Books, ctx: Context, status: Any, session: str, cwd: str) -> dict[str, Any]:
+def _caught_up(books: Bookkeeping, ctx: Context, status: Any, session: str, cwd: str) -> dict[str, Any]:
     if ctx.recording and session:
         if path := _text(status, "transcript_path"):
             books.follow("claude-code", path, session, cwd, time.time())

@@ -7,7 +7,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from hookd import Context, HookdError, Memory, printable
-from hookd_plugins.dream.plan import Change, Planner, Use
+from hookd_plugins.dream.plan import PlannedChange, Planner, Use
 
 _ATTEMPTS = 3
 _BUSY_DAYS = 30
@@ -37,7 +37,7 @@ def is_due(ctx: Context) -> bool:
     return (overflowed or 0 < interval <= time.time() - last["time"]) and _digest(memories) != last["contents"]
 
 
-def dream(ctx: Context, dry_run: bool = False, unasked: bool = False) -> list[Change]:
+def dream(ctx: Context, dry_run: bool = False, unasked: bool = False) -> list[PlannedChange]:
     """Consolidate in one commit. An `unasked` dream leaves alone what the user brought back from an earlier one."""
     for _ in range(_ATTEMPTS):
         with contextlib.suppress(_Overtaken):
@@ -45,7 +45,7 @@ def dream(ctx: Context, dry_run: bool = False, unasked: bool = False) -> list[Ch
     raise HookdError("the memories kept changing during the dream, and were left as they are", "run it again")
 
 
-def _attempt(ctx: Context, dry_run: bool, unasked: bool) -> list[Change]:
+def _attempt(ctx: Context, dry_run: bool, unasked: bool) -> list[PlannedChange]:
     state, now = ctx.state.project, datetime.now(UTC)
     everything, memories, uses = ctx.memory.list(), own_memories(ctx), _uses(ctx)
     if not memories:
@@ -67,12 +67,12 @@ def _attempt(ctx: Context, dry_run: bool, unasked: bool) -> list[Change]:
     return changes
 
 
-def summary(changes: list[Change]) -> str:
+def summary(changes: list[PlannedChange]) -> str:
     counts = Counter(change.action for change in changes)
     return ", ".join(f"{action} {counts[action]:,}" for action in ("merge", "retire", "update") if counts[action])
 
 
-def report(changes: list[Change], dry_run: bool) -> str:
+def report(changes: list[PlannedChange], dry_run: bool) -> str:
     if not changes:
         return "Nothing to consolidate."
     lines = [
@@ -83,7 +83,7 @@ def report(changes: list[Change], dry_run: bool) -> str:
     return printable("\n".join([*lines, f"Done: {summary(changes)}. To take it all back: hookd memory undo"]))
 
 
-def _apply(ctx: Context, changes: list[Change], planned_from: list[Memory]) -> None:
+def _apply(ctx: Context, changes: list[PlannedChange], planned_from: list[Memory]) -> None:
     involved = {id for change in changes for id in (change.memory.id, change.into)}
     relied_on = [memory for memory in planned_from if memory.id in involved]
     reasons = "\n".join(f"{change.action} {change.memory.id} - {change.reason}" for change in changes)

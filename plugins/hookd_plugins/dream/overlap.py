@@ -21,26 +21,26 @@ _LIMIT = re.compile(
 )
 
 
-class Union(NamedTuple):
+class MergedText(NamedTuple):
     text: str
     reason: str
 
 
-def unite(kept: str, other: str) -> Union | None:
+def unite(kept: str, other: str) -> MergedText | None:
     """A text that says all that both do: `kept` itself where that does. None if they are to stay apart."""
     if kept.split() == other.split():
-        return Union(kept, "says the same as")
+        return MergedText(kept, "says the same as")
     if max(len(kept), len(other)) > _LONGEST_TEXT or not _may_hold(kept, _SENTENCE_END.split(other)[0]):
         return None
     verdict = compare_statements(kept, other)
     if verdict != "different":
-        return Union(kept, "says the same as") if verdict == "same" else None
+        return MergedText(kept, "says the same as") if verdict == "same" else None
     if _begins_with(kept, other):
-        return Union(kept, "is part of")
+        return MergedText(kept, "is part of")
     if rest := _further_sentences(kept, other):
-        return Union(f"{_closed(kept)} {rest}", "overlaps with")
-    if _adds_a_word(kept, other):
-        return Union(f"{_closed(kept)} {other}", "is worded nearly like")  # the word may matter, so both wordings stay
+        return MergedText(f"{_closed(kept)} {rest}", "overlaps with")
+    if _adds_a_word(kept, other):  # the word may matter, so both wordings stay
+        return MergedText(f"{_closed(kept)} {other}", "is worded nearly like")
     return None
 
 

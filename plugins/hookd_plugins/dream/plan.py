@@ -23,7 +23,7 @@ class Use(NamedTuple):
     last: datetime
 
 
-class Change(NamedTuple):
+class PlannedChange(NamedTuple):
     memory: Memory  # as it was when the plan was made
     action: str  # merge or retire, which both archive it; or update
     reason: str
@@ -53,7 +53,7 @@ class Planner:
         self._busy_since = busy_since
         self._merged: dict[str, tuple[Memory, str]] = {}  # id -> the memory that took it in, and why
 
-    def plan(self, pairs: Iterable[tuple[Memory, Memory]]) -> list[Change]:
+    def plan(self, pairs: Iterable[tuple[Memory, Memory]]) -> list[PlannedChange]:
         for pair in pairs:
             one, other = map(self._survivor, pair)
             if one.id != other.id:
@@ -91,24 +91,28 @@ class Planner:
         self._merged[other.id] = kept, union.reason
         return True
 
-    def _change_of(self, memory: Memory, took_in_others: bool) -> Change | None:
+    def _change_of(self, memory: Memory, took_in_others: bool) -> PlannedChange | None:
         if memory.id in self._merged:
             into = self._survivor(memory).id
-            return Change(memory, "merge", f"{self._merged[memory.id][1]} {into}", into)
+            return PlannedChange(memory, "merge", f"{self._merged[memory.id][1]} {into}", into)
         after = self._after[memory.id]
         use = self._uses.get(memory.id, Use(0, after.updated))
         last = max(use.last, after.updated)
         idle = max(self._now - last, timedelta())
         if not took_in_others and self._is_stale(memory, last):
             what = "never confirmed, and" if memory.status == "candidate" else "said once, and"
-            return Change(memory, "retire", f"{what} not used for {idle.days} days")
+            return PlannedChange(memory, "retire", f"{what} not used for {idle.days} days")
         after = replace(after, relevance=_relevance(after, use.times, idle))
         names = ("text", "type", "tags", "count", "relevance")
         fields = {name: getattr(after, name) for name in names if getattr(after, name) != getattr(memory, name)}
         reasons = ["took in what overlapped"] if fields.keys() - {"relevance"} else []
         if "relevance" in fields:
             reasons.append(f"relevance {memory.relevance:g} -> {after.relevance:g}: last used {idle.days} days ago")
-        return Change(memory, "update", "; ".join(reasons), "", fields | {"updated": after.updated}) if fields else None
+        return (
+            PlannedChange(memory, "update", "; ".join(reasons), "", fields | {"updated": after.updated})
+            if fields
+            else None
+        )
 
     def _is_stale(self, memory: Memory, last_used: datetime) -> bool:
         if _is_lasting(memory) or any(id in str(memory.extra.get("revises")) for id in self._revised):
@@ -120,7 +124,7 @@ class Planner:
         return memory.type == "fact" and memory.count == 1 and had_chances and self._now - last_used > _STALE_FACT
 
 
-def _without_least_urgent(changes: list[Change]) -> list[Change]:
+def _without_least_urgent(changes: list[PlannedChange]) -> list[PlannedChange]:
     reweighed = [change for change in changes if change.fields.keys() == {"relevance", "updated"}]
     reweighed.sort(key=lambda change: -abs(change.fields["relevance"] - change.memory.relevance))
     postponed = {change.memory.id for change in reweighed[_MOST_REWEIGHED:]}

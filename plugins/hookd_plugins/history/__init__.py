@@ -135,11 +135,11 @@ def on_erase(erasure: Erasure, ctx: Context) -> None:
 
 @hookimpl
 def report_problems(ctx: Context) -> list[Problem]:
-    from hookd_plugins.history.store import Store
+    from hookd_plugins.history.store import TurnStore
 
     cause = "this history was damaged, so hookd set it aside and began again from the event log and the archives"
     fix = "run `hookd import transcripts` for older turns, and delete the file"
-    return [Problem(cause, fix, str(path)) for path in Store(ctx).damaged_copies() if path.name[-1].isdigit()]
+    return [Problem(cause, fix, str(path)) for path in TurnStore(ctx).damaged_copies() if path.name[-1].isdigit()]
 
 
 def _is_on(ctx: Context) -> bool:

@@ -94,12 +94,12 @@ def forget(ctx: Context, id: str, yes: bool) -> None:
 def index(ctx: Context, everywhere: bool) -> None:
     """Finish now what would be done in the background: after an import, or after `memory semantic on`."""
     from hookd_plugins.history.lookup import searchable
-    from hookd_plugins.history.store import Store
+    from hookd_plugins.history.store import TurnStore
     from hookd_plugins.history.vectors import count_unembedded, embed_next
 
     total = 0
     for project in _up_to_date(searchable(ctx, everywhere)):
-        store = Store(project)
+        store = TurnStore(project)
         for _ in _with_bar(range(count_unembedded(project)), "Indexing by meaning"):
             embed_next(project, store)
         total += store.database.value("SELECT count(*) FROM turns WHERE NOT erased") if store else 0

@@ -8,7 +8,7 @@ from typing import Any
 
 from hookd import Context
 from hookd_plugins.history.settings import settings_of
-from hookd_plugins.history.store import Store
+from hookd_plugins.history.store import TurnStore
 from hookd_plugins.history.turns import EVENT_NAMES, Turn, advance
 
 Progress = Callable[[Iterable[Any], str], Iterable[Any]]  # wraps a loop, to show how far it is
@@ -23,7 +23,7 @@ def unseen(steps: Iterable[Any], label: str) -> Iterable[Any]:
 
 def catch_up(ctx: Context, progress: Progress = unseen) -> None:
     """Take in what the log has gained, and the first time the archives too."""
-    store = Store(ctx)
+    store = TurnStore(ctx)
     if ctx.project.is_user or ctx.is_excluded(ctx.project.root):
         return
     if not settings_of(ctx).enabled:
@@ -49,7 +49,7 @@ def forgotten_key(ctx: Context) -> str:
     return f"forgotten {hashlib.sha256(ctx.project.key.encode()).hexdigest()[:16]}"
 
 
-def _take_page(ctx: Context, store: Store) -> bool:
+def _take_page(ctx: Context, store: TurnStore) -> bool:
     """True if there may be more."""
     with store.writing():
         cursor = store.mark("cursor") or ctx.state.get(forgotten_key(ctx), 0)
@@ -78,7 +78,7 @@ def prune(ctx: Context, everywhere: bool) -> None:
     """Delete what is past `history.retentionDays`: in this project, and now and then in those that are not in use."""
     everywhere = everywhere or time.time() - ctx.state.get("pruned", 0) > _PRUNE_EVERY
     for project in map(ctx.for_project, ctx.projects()) if everywhere else [ctx]:
-        store, oldest = Store(project), settings_of(project).oldest
+        store, oldest = TurnStore(project), settings_of(project).oldest
         # It rewrites the file, so it is not done for each turn that comes of age.
         overdue = oldest - min(_PRUNE_EVERY, (time.time() - oldest) / 100)
         if store.select("started < ? LIMIT 1", (overdue,)):

@@ -14,7 +14,7 @@ import hookd
 from hookd import Context, Event, HookdError, HostFacts, Transcript, transcript_events
 from hookd_plugins.history.feeding import Progress
 from hookd_plugins.history.settings import settings_of
-from hookd_plugins.history.store import Store
+from hookd_plugins.history.store import TurnStore
 from hookd_plugins.history.turns import Turn, advance
 
 _ARCHIVED_EVENTS = {
@@ -33,7 +33,7 @@ class _Named(msgspec.Struct):
 
 def import_transcript(ctx: Context, transcript: Transcript) -> int:
     """Returns how many turns are new."""
-    with Store(ctx).writing():
+    with TurnStore(ctx).writing():
         return _merge(ctx, transcript_events(ctx.keepable(transcript)))
 
 
@@ -42,7 +42,7 @@ def import_archives(ctx: Context, progress: Progress) -> None:
     archives = sorted((ctx.project.store / "transcripts").glob("*.jsonl.gz"), key=lambda path: (len(path.name), path))
     for archive in progress(archives, "Reading archived sessions"):
         try:
-            with Store(ctx).writing():
+            with TurnStore(ctx).writing():
                 _merge(ctx, _archived_events(archive))
         except (OSError, EOFError, zlib.error, msgspec.DecodeError, HookdError) as error:
             ctx.log.warning("an archive is left out of the history", path=str(archive), error=type(error).__name__)
@@ -68,7 +68,7 @@ def _archived_events(archive: Path) -> Iterator[Event]:
 
 
 def _merge(ctx: Context, events: Iterable[Event]) -> int:
-    store, oldest = Store(ctx), settings_of(ctx).oldest
+    store, oldest = TurnStore(ctx), settings_of(ctx).oldest
     read = _turns_of(ctx, events)
     if not read:
         return 0
@@ -118,7 +118,7 @@ def _has_grown(known: Turn, turn: Turn) -> bool:
     return turn.ended > known.ended and not known.erased
 
 
-def _is_copy(store: Store, turn: Turn) -> bool:
+def _is_copy(store: TurnStore, turn: Turn) -> bool:
     """A forked session repeats its parent's turns."""
     same = "fingerprint = ? AND (erased OR abs(started - ?) < ?) LIMIT 1"
     return bool(store.select(same, (turn.fingerprint, turn.started, _SAME_MOMENT)))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hookd import search_terms
-from hookd_plugins.history.store import IN_LIST, Store, as_list
+from hookd_plugins.history.store import IN_LIST, TurnStore, as_list
 
 _MOST_TERMS = 40
 _FEWEST_TURNS = 100  # in a history of three turns, a word that one of them has is not common
@@ -25,7 +25,7 @@ _SPAN = "SELECT (SELECT min(row) FROM turns), (SELECT max(row) FROM turns)"
 class Keywords:
     """`depth` bounds the work: of the turns that hold a common word, only so many of the latest are proposed."""
 
-    def __init__(self, store: Store, query: str, depth: int = -1) -> None:
+    def __init__(self, store: TurnStore, query: str, depth: int = -1) -> None:
         self._store = store
         terms = search_terms(query)
         self._pairs = set(pairwise(terms))

@@ -12,7 +12,7 @@ from hookd import Context, HookdError, HostFacts, outcome_of
 from hookd_plugins.history.excerpts import excerpt_of, one_line
 from hookd_plugins.history.search import Filters, Hit, may_be_shown, search
 from hookd_plugins.history.settings import settings_of
-from hookd_plugins.history.store import Store
+from hookd_plugins.history.store import TurnStore
 from hookd_plugins.history.turns import Turn, project_path
 from hookd_plugins.history.wording import Json, agent_of
 
@@ -77,16 +77,16 @@ def named(projects: list[Context], id: str) -> tuple[Context, list[Turn], bool]:
         found = [
             (ctx, column, name)
             for ctx in projects
-            if Store(ctx)
+            if TurnStore(ctx)
             for column in ("id", "session")
-            for (name,) in Store(ctx).query(
+            for (name,) in TurnStore(ctx).query(
                 f"SELECT DISTINCT {column} FROM turns WHERE {column} BETWEEN ? AND ? AND NOT erased LIMIT 2", (id, last)
             )
         ]
         if len(found) > 1:
             raise HookdError(f"several turns or sessions begin with {id!r}", "give more of the id")
         for ctx, column, name in found:
-            turns = Store(ctx).select(f"{column} = ? AND NOT erased ORDER BY number", (name,))
+            turns = TurnStore(ctx).select(f"{column} = ? AND NOT erased ORDER BY number", (name,))
             return ctx, list(turns.values()), column == "session"
     where = "in any project" if len(projects) != 1 else "in this project"
     raise HookdError(f"no turn or session {where} has the id {id!r}", "take one from `hookd history search`")
@@ -100,7 +100,7 @@ def show(projects: list[Context], id: str, around: int = 1) -> Json:
             f"{id!r} is too old, or its folder is excluded", "see history.retentionDays and projects.exclude"
         )
     if not is_session:
-        turns = Store(ctx).session(first.session_id, first.number - around, first.number + around)
+        turns = TurnStore(ctx).session(first.session_id, first.number - around, first.number + around)
     resume = HostFacts(first.host).resume_command(first.session_id)
     return {
         "id": first.session_id if is_session else first.id,
@@ -115,7 +115,7 @@ def show(projects: list[Context], id: str, around: int = 1) -> Json:
 
 def _start_folder(ctx: Context, turn: Turn) -> str:
     """Agents file a session under the folder in which it began."""
-    first = Store(ctx).select("session = ? ORDER BY number LIMIT 1", (turn.session_id,))
+    first = TurnStore(ctx).select("session = ? ORDER BY number LIMIT 1", (turn.session_id,))
     return next((first.cwd for first in first.values() if os.path.isdir(first.cwd)), str(ctx.project.root))
 
 

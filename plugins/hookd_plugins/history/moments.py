@@ -11,7 +11,7 @@ from hookd_plugins.history.search import Filters, Hit, ranked
 from hookd_plugins.history.settings import settings_of
 from hookd_plugins.history.signatures import pasted_error, readings_of
 from hookd_plugins.history.solutions import known_error, solutions
-from hookd_plugins.history.store import Store
+from hookd_plugins.history.store import TurnStore
 from hookd_plugins.history.turns import Turn, commands_of
 from hookd_plugins.history.wording import agent_of
 
@@ -72,7 +72,7 @@ def at_prompt(ctx: Context, prompt: str) -> list[ContextItem]:
     if not (error or question):
         ctx.explain("the prompt asks nothing, so past work is not searched")
         return []
-    if not Store(ctx):
+    if not TurnStore(ctx):
         return []
     solved = for_error(ctx, known_error(ctx, readings_of(error)) or error) if error else ()
     return _within_budget(ctx, chain(solved, for_question(ctx, question) if question else ()))
@@ -84,7 +84,7 @@ def warm_up(ctx: Context) -> None:
 
 def at_failure(ctx: Context, event: PostToolUse | ToolFailure) -> list[ContextItem]:
     errors = [command.error for command in commands_of(ctx, event) if command.error]
-    return _within_budget(ctx, for_error(ctx, errors[0])) if errors and Store(ctx) else []
+    return _within_budget(ctx, for_error(ctx, errors[0])) if errors and TurnStore(ctx) else []
 
 
 def _within_budget(ctx: Context, offers: Iterable[Offer]) -> list[ContextItem]:

@@ -30,9 +30,9 @@ def forget(ctx: Context, id: str, everywhere: bool = False) -> int:
 def hosts(ctx: Context, everywhere: bool = False) -> list[tuple[str, str]]:
     """The name and the title of each agent that has turns."""
     from hookd_plugins.history.lookup import searchable
-    from hookd_plugins.history.store import Store
+    from hookd_plugins.history.store import TurnStore
 
-    stores = filter(None, map(Store, searchable(ctx, everywhere)))
+    stores = filter(None, map(TurnStore, searchable(ctx, everywhere)))
     names = {name for store in stores for (name,) in store.query("SELECT DISTINCT host FROM turns WHERE NOT erased")}
     return [(name, HostFacts(name).title) for name in sorted(names)]
 

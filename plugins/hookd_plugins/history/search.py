@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hookd import Context
 from hookd_plugins.history.keywords import Keywords
 from hookd_plugins.history.settings import settings_of
-from hookd_plugins.history.store import IN_LIST, Store, as_list
+from hookd_plugins.history.store import IN_LIST, TurnStore, as_list
 from hookd_plugins.history.turns import Turn
 from hookd_plugins.history.vectors import Meaning
 
@@ -44,7 +44,7 @@ def search(ctx: Context, query: str, filters: Filters, limit: int) -> list[Hit]:
 
 
 def ranked(ctx: Context, query: str, filters: Filters, count: int = _SHORTLIST, depth: int = -1) -> Iterator[Hit]:
-    if not (store := Store(ctx)):
+    if not (store := TurnStore(ctx)):
         return
     query = query.strip()[:_LONGEST_QUERY].encode(errors="replace").decode()
     keywords = Keywords(store, query, depth)
@@ -57,7 +57,9 @@ def may_be_shown(ctx: Context, turn: Turn) -> bool:
     return not turn.erased and turn.started >= settings_of(ctx).oldest and not ctx.is_excluded(turn.cwd)
 
 
-def _scored(ctx: Context, store: Store, query: str, keywords: Keywords, filters: Filters, count: int) -> Iterator[Hit]:
+def _scored(
+    ctx: Context, store: TurnStore, query: str, keywords: Keywords, filters: Filters, count: int
+) -> Iterator[Hit]:
     among = None if filters == Filters() else _rows(store, filters)
     rows, cosines = keywords.holders(count, among), {}
     plain = unicodedata.normalize("NFKC", query)  # a Japanese keyboard types Latin letters at full width
@@ -79,7 +81,7 @@ def _scored(ctx: Context, store: Store, query: str, keywords: Keywords, filters:
         yield Hit(turn, score / (1 + score), *parts[row], keywords.weights)
 
 
-def _best_first(store: Store, scores: dict[int, float]) -> Iterator[tuple[int, Turn, float]]:
+def _best_first(store: TurnStore, scores: dict[int, float]) -> Iterator[tuple[int, Turn, float]]:
     """A turn is read only once it leads, and goes back if it proves to be no more than a prompt."""
     queue = sorted((-score, -row, False) for row, score in scores.items())
     while queue:
@@ -91,7 +93,7 @@ def _best_first(store: Store, scores: dict[int, float]) -> Iterator[tuple[int, T
                 heapq.heappush(queue, (score * _ONLY_ASKED, row, True))
 
 
-def _with_neighbours(store: Store, evidence: dict[int, float]) -> dict[int, float]:
+def _with_neighbours(store: TurnStore, evidence: dict[int, float]) -> dict[int, float]:
     """A problem is often named in one turn and solved in the next."""
     places = store.query(f"SELECT row, session, number FROM turns WHERE row {IN_LIST}", (as_list(evidence),))
     at = {(session, number): evidence[row] for row, session, number in places}
@@ -101,7 +103,7 @@ def _with_neighbours(store: Store, evidence: dict[int, float]) -> dict[int, floa
     }
 
 
-def _literal(store: Store, query: str, filters: Filters) -> Iterator[Hit]:
+def _literal(store: TurnStore, query: str, filters: Filters) -> Iterator[Hit]:
     """For a query that has no word to look up, such as `?.` or none at all."""
     for row in _rows(store, filters):
         for turn in store.select("row = ?", (row,)).values():
@@ -109,7 +111,7 @@ def _literal(store: Store, query: str, filters: Filters) -> Iterator[Hit]:
                 yield Hit(turn, weights={query.casefold(): 1} if query else {})
 
 
-def _rows(store: Store, filters: Filters) -> list[int]:
+def _rows(store: TurnStore, filters: Filters) -> list[int]:
     """The latest first."""
     conditions: dict[str, Any] = {
         "host = ?": filters.host or None,

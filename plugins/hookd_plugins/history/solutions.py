@@ -7,7 +7,7 @@ from hookd import CommandLine, Context, outcome_of, topic_words
 from hookd_plugins.history.excerpts import one_line
 from hookd_plugins.history.settings import settings_of
 from hookd_plugins.history.signatures import signature
-from hookd_plugins.history.store import IN_LIST, Store, as_list
+from hookd_plugins.history.store import IN_LIST, TurnStore, as_list
 from hookd_plugins.history.turns import Command, Turn
 
 _TIMES_MET = 8
@@ -27,7 +27,7 @@ _ADMITS_DEFEAT = re.compile(
 
 def solutions(ctx: Context, error: str, limit: int) -> Iterator[tuple[Turn, str]]:
     """The latest first, each with what was done."""
-    store, oldest = Store(ctx), settings_of(ctx).oldest
+    store, oldest = TurnStore(ctx), settings_of(ctx).oldest
     if not (wanted := signature(error)):
         return
     where = "row IN (SELECT row FROM errors WHERE signature = ?) AND started >= ? ORDER BY started DESC LIMIT ?"
@@ -45,7 +45,7 @@ def known_error(ctx: Context, readings: list[str]) -> str:
     """The longest of them that a command has printed before."""
     signatures = {signature(reading): reading for reading in readings}
     where = f"row IN (SELECT row FROM errors WHERE signature {IN_LIST}) ORDER BY started DESC LIMIT ?"
-    turns = Store(ctx).select(where, (as_list(signatures), 4 * _TIMES_MET)).values()
+    turns = TurnStore(ctx).select(where, (as_list(signatures), 4 * _TIMES_MET)).values()
     printed = {signature(command.error) for turn in turns for command in turn.commands if command.error} - {""}
     return max((signatures[known] for known in printed & signatures.keys()), key=len, default="")
 

@@ -50,7 +50,7 @@ def _database(path: Path) -> Database:
     return Database(path, _SCHEMA, FORMAT)
 
 
-class Store:
+class TurnStore:
     """False until something has been saved. To read such a store would make its file."""
 
     def __init__(self, ctx: Context) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hookd import Context
-from hookd_plugins.history.store import IN_LIST, Store, as_list
+from hookd_plugins.history.store import IN_LIST, TurnStore, as_list
 from hookd_plugins.history.turns import Turn
 
 Floats = NDArray[np.float32]
@@ -44,12 +44,12 @@ def _pieces(text: str, most: int) -> list[str]:
 
 def count_unembedded(ctx: Context) -> int:
     """How many turns wait for their vectors. None does without MiniLM."""
-    store = Store(ctx)
+    store = TurnStore(ctx)
     waiting = store.database.value("SELECT count(*) FROM unembedded") if store else 0
     return int(waiting) if waiting and ctx.embed([""]) is not None else 0
 
 
-def embed_next(ctx: Context, store: Store) -> bool:
+def embed_next(ctx: Context, store: TurnStore) -> bool:
     """Give the latest turn that lacks them its vectors. False if there is none, or no MiniLM."""
     for row, turn in store.select("row = (SELECT max(row) FROM unembedded)").items():
         if (vectors := ctx.embed(passages_of(turn))) is None:
@@ -67,7 +67,7 @@ def embed_next(ctx: Context, store: Store) -> bool:
 
 
 def embed_for(ctx: Context, seconds: float) -> None:
-    store, until = Store(ctx), time.monotonic() + seconds
+    store, until = TurnStore(ctx), time.monotonic() + seconds
     while embed_next(ctx, store) and time.monotonic() < until:
         continue
 
@@ -95,7 +95,7 @@ def _sketches(path: Path, identity: str) -> list[_Sketch]:
     return [_Sketch(0, np.empty(0, np.int32), empty, np.zeros(_DIMENSIONS, np.float32))]
 
 
-def _sketch_of(store: Store) -> _Sketch:
+def _sketch_of(store: TurnStore) -> _Sketch:
     """Only what is new is read. A passage that has gone since may still be proposed, and is then not found."""
     held = _sketches(store.path, store.mark("identity"))
     known = held[0]
@@ -114,7 +114,7 @@ def _sketch_of(store: Store) -> _Sketch:
 class Meaning:
     """How near a query is to turns, once what they all share is taken away."""
 
-    def __init__(self, store: Store, query: Floats) -> None:
+    def __init__(self, store: TurnStore, query: Floats) -> None:
         self._store, self._sketch, self._query = store, _sketch_of(store), query
 
     def nearest(self, count: int, among: list[int] | None) -> list[int]:

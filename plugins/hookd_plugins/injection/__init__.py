@@ -5,7 +5,7 @@ from typing import Any
 
 from hookd import Context, ContextItem, Problem, PromptSubmit, Reply, SessionStart, hookimpl, own_words
 from hookd_plugins.injection.everyday import note_everyday_words
-from hookd_plugins.injection.known import Known, note_history
+from hookd_plugins.injection.known import AlreadyKnown, note_history
 from hookd_plugins.injection.matches import matching_items
 from hookd_plugins.injection.standing import standing_items, standing_of
 
@@ -15,12 +15,12 @@ def reply_session_start(event: SessionStart, ctx: Context) -> Reply | None:
     if not _is_wanted(ctx, event.name):
         return None
     note_history(ctx, emptied=event.source in ("compact", "clear"))
-    return _reply(standing_items(ctx, Known(ctx)))
+    return _reply(standing_items(ctx, AlreadyKnown(ctx)))
 
 
 @hookimpl
 def reply_subagent_start(ctx: Context) -> Reply | None:
-    return _reply(standing_items(ctx, Known(ctx, new_agent=True))) if _is_wanted(ctx, "subagent_start") else None
+    return _reply(standing_items(ctx, AlreadyKnown(ctx, new_agent=True))) if _is_wanted(ctx, "subagent_start") else None
 
 
 @hookimpl
@@ -29,7 +29,7 @@ def reply_prompt_submit(event: PromptSubmit, ctx: Context) -> Reply | None:
         return None
     if ctx.session.fresh or not ctx.session.prompts:  # a host may copy the parent's history only now
         note_history(ctx, emptied=ctx.session.fresh)
-    known = Known(ctx)
+    known = AlreadyKnown(ctx)
     items = standing_items(ctx, known) if ctx.session.fresh else []
     if event.from_user or event.agent_id:  # a sub-agent's task has a topic; a notice from the host has none
         items += matching_items(ctx, event.own_words if event.from_user else own_words(event.prompt), known)

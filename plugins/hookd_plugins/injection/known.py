@@ -55,7 +55,7 @@ def note_history(ctx: Context, emptied: bool) -> None:
         del ctx.state.session["inherited"]
 
 
-class Known:
+class AlreadyKnown:
     """Lives for one reply. A `new_agent` has nothing of the session that started it."""
 
     def __init__(self, ctx: Context, new_agent: bool = False) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hookd import Context, ContextItem, Match, Priority, estimate_tokens
 from hookd_plugins.injection.everyday import EverydayWords
-from hookd_plugins.injection.known import Known
+from hookd_plugins.injection.known import AlreadyKnown
 from hookd_plugins.injection.wording import as_item
 
 HEADING = "Relevant Project Memories"
@@ -15,7 +15,7 @@ _FEW, _MANY = 6, 30  # matches that are searched for
 _MISSES_EXPLAINED = 3
 
 
-def matching_items(ctx: Context, prompt: str, known: Known) -> list[ContextItem]:
+def matching_items(ctx: Context, prompt: str, known: AlreadyKnown) -> list[ContextItem]:
     settings = ctx.settings.memory
     room = settings.prompt_tokens
     items: list[ContextItem] = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from hookd import Context, ContextItem, Memories, Memory, Priority, estimate_tokens
-from hookd_plugins.injection.known import Known
+from hookd_plugins.injection.known import AlreadyKnown
 from hookd_plugins.injection.wording import as_item
 
 RULES_HEADING = "Standing Rules"
@@ -51,7 +51,7 @@ def _importance(memory: Memory) -> tuple[object, ...]:
     return is_own, memory.type in ("preference", "correction"), memory.count, memory.relevance, memory.updated
 
 
-def standing_items(ctx: Context, known: Known) -> list[ContextItem]:
+def standing_items(ctx: Context, known: AlreadyKnown) -> list[ContextItem]:
     standing = standing_of(ctx)
     left_out: Counter[str] = Counter()
     items = _rule_items(ctx, standing.rules, known, left_out)
@@ -68,7 +68,7 @@ def standing_items(ctx: Context, known: Known) -> list[ContextItem]:
     return items
 
 
-def _rule_items(ctx: Context, rules: list[Memory], known: Known, left_out: Counter[str]) -> list[ContextItem]:
+def _rule_items(ctx: Context, rules: list[Memory], known: AlreadyKnown, left_out: Counter[str]) -> list[ContextItem]:
     room = ctx.settings.memory.standing_tokens
     too_many = f"over memory.standingTokens ({room}), though a prompt can still match them"
     left_out[too_many] = len(rules[_MOST_WEIGHED:])

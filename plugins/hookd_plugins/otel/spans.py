@@ -14,7 +14,7 @@ _LONGEST_CONTENT = 16_000
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "costUsd")
 
 
-class Open(msgspec.Struct, array_like=True):
+class OpenSpan(msgspec.Struct, array_like=True):
     """A span that has begun."""
 
     id: str
@@ -26,7 +26,7 @@ class Progress(msgspec.Struct):
     """What is kept of a session between its events. It holds no text."""
 
     host: str = ""
-    open: dict[str, Open] = {}
+    open: dict[str, OpenSpan] = {}
     last_event: str = ""
     last_time: int = 0
     reported: dict[str, float] = {}  # the usage that earlier turns' spans have carried
@@ -71,16 +71,18 @@ class SessionTrace:
             self._finish(f"session {self.progress.host}", session, now, {})
         self.progress.open = {}
 
-    def _begin(self, key: str, event: Event) -> Open:
+    def _begin(self, key: str, event: Event) -> OpenSpan:
         spans = self.progress.open
         parents = (f"agent {event.agent_id}", "turn", "session")
         parent = next((spans[name].id for name in parents if name in spans and name != key), "")
-        spans[key] = Open(blake2b(f"{event.id} {key}".encode(), digest_size=8).hexdigest(), nanoseconds(event), parent)
+        spans[key] = OpenSpan(
+            blake2b(f"{event.id} {key}".encode(), digest_size=8).hexdigest(), nanoseconds(event), parent
+        )
         if len(spans) > _MOST_OPEN:  # calls whose end was never reported
             del spans[next(name for name in spans if name not in ("session", "turn"))]
         return spans[key]
 
-    def _close(self, key: str, event: Event) -> Open:
+    def _close(self, key: str, event: Event) -> OpenSpan:
         """The span that this event ends. One whose start was never seen has no length."""
         if key not in self.progress.open:
             self._begin(key, event)
@@ -129,7 +131,7 @@ class SessionTrace:
         if turn := self.progress.open.pop("turn", None):
             self._finish_turn(turn, self.progress.last_time, {"hookd.turn.interrupted": True})
 
-    def _finish_turn(self, turn: Open, end: int, attributes: Attributes) -> None:
+    def _finish_turn(self, turn: OpenSpan, end: int, attributes: Attributes) -> None:
         about = {"gen_ai.operation.name": "invoke_agent", **model_attributes(self.progress.host, None)}
         self._finish(f"invoke_agent {self.progress.host}", turn, end, {**about, **attributes})
 
@@ -150,7 +152,7 @@ class SessionTrace:
             "hookd.cost.usd": None if summary["costUsd"] is None else float(cost),
         }
 
-    def _finish(self, name: str, span: Open, end: int, attributes: Attributes) -> None:
+    def _finish(self, name: str, span: OpenSpan, end: int, attributes: Attributes) -> None:
         about = {"gen_ai.conversation.id": self._session, "gen_ai.agent.name": self.progress.host, **self._project}
         self.finished.append(
             Span(

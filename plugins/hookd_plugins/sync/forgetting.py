@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hookd import Memories, Memory, Tombstone
 from hookd_plugins.sync.branch import Branch, forgetting_of
-from hookd_plugins.sync.record import Base
+from hookd_plugins.sync.record import MergeBase
 from hookd_plugins.sync.shared import CONFLICT_KEY
 
 
@@ -17,7 +17,9 @@ class Forgetting(NamedTuple):
     lifted: list[Tombstone]  # this store's tombstones that no longer hold
 
 
-def merge_forgetting(ours: Mapping[str, Memory], stones: list[Tombstone], branch: Branch, base: Base) -> Forgetting:
+def merge_forgetting(
+    ours: Mapping[str, Memory], stones: list[Tombstone], branch: Branch, base: MergeBase
+) -> Forgetting:
     """`ours` are the store's memories that may be shared, and `stones` all its tombstones."""
     our_texts, their_texts = _ids_by_text(ours.values()), _ids_by_text(branch.memories.values())
     held = set(stones)

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from hookd import Memories, Memory, Tombstone
 from hookd_plugins.sync.branch import Branch
 from hookd_plugins.sync.forgetting import merge_forgetting
-from hookd_plugins.sync.record import Base, digest
+from hookd_plugins.sync.record import MergeBase, digest
 from hookd_plugins.sync.shared import (
     CONFLICT_KEY,
     CONFLICT_TAG,
@@ -40,7 +40,13 @@ class Merge:
     """`merged` is what both sides are to hold; `ours` is what this side offered, in the same stripped form."""
 
     def __init__(
-        self, held: list[Memory], stones: list[Tombstone], is_whole: bool, branch: Branch, base: Base, target: Target
+        self,
+        held: list[Memory],
+        stones: list[Tombstone],
+        is_whole: bool,
+        branch: Branch,
+        base: MergeBase,
+        target: Target,
     ) -> None:
         """Unless the store `is_whole`, a memory that is missing may be in a file that does not parse."""
         self.held = {memory.id: memory for memory in held}

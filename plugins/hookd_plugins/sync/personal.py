@@ -12,7 +12,7 @@ from pathlib import Path
 from hookd import Context, HookdError, Problem
 from hookd_plugins.sync.clone import Clone, Entry
 from hookd_plugins.sync.parts import merge_parts, part_hashes
-from hookd_plugins.sync.record import Base, KnownFile
+from hookd_plugins.sync.record import KnownFile, MergeBase
 from hookd_plugins.sync.target import Target
 
 PREFIX = "personal"
@@ -33,7 +33,7 @@ _PLACES = {  # a folder of the store, and the names in it
 class PersonalFiles:
     """No file is deleted by a sync. One that is gone here, such as an expired transcript, is not fetched again."""
 
-    def __init__(self, ctx: Context, clone: Clone, target: Target, base: Base) -> None:
+    def __init__(self, ctx: Context, clone: Clone, target: Target, base: MergeBase) -> None:
         self._ctx, self._clone, self._base = ctx, clone, base
         self._places = [place for kind, place in _PLACES.items() if kind in target.personal]
         folders = [f"{PREFIX}/{folder}".rstrip("/") for folder, _ in self._places]

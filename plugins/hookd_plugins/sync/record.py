@@ -10,7 +10,7 @@ from hookd import Context, HookdError, write_atomically
 FORMAT = 1
 
 
-class Known(msgspec.Struct, frozen=True, array_like=True):
+class RemoteMemory(msgspec.Struct, frozen=True, array_like=True):
     """A memory as the remote had it."""
 
     facets: dict[str, str]
@@ -24,11 +24,11 @@ class KnownFile(msgspec.Struct, frozen=True, array_like=True):
     parts: list[str]
 
 
-class Base(msgspec.Struct):
+class MergeBase(msgspec.Struct):
     """What both sides last had in common, which tells who has changed what since."""
 
     branch_id: str = ""
-    memories: dict[str, Known] = {}
+    memories: dict[str, RemoteMemory] = {}
     forgettings: set[str] = set()
     files: dict[str, KnownFile] = {}
 
@@ -45,7 +45,7 @@ class Record(_Versioned):
     failure: str = ""
     erased: bool = False  # the remote may still hold text that was purged here, so no clone of it is kept
     settled: str = ""  # a hash of both sides, when a sync last found nothing to do
-    base: Base = msgspec.field(default_factory=Base)
+    base: MergeBase = msgspec.field(default_factory=MergeBase)
 
 
 def folder_of(ctx: Context) -> Path:

@@ -16,7 +16,7 @@ from hookd_plugins.sync.default_branch import offer_default_branch
 from hookd_plugins.sync.merging import Merge
 from hookd_plugins.sync.personal import PREFIX, PersonalFiles, known_file
 from hookd_plugins.sync.receiving import TEAMMATE, Receiver
-from hookd_plugins.sync.record import Base, Known, Record, digest, folder_of, load_record, save_record
+from hookd_plugins.sync.record import MergeBase, Record, RemoteMemory, digest, folder_of, load_record, save_record
 from hookd_plugins.sync.shared import facets_of, hashed_facets
 from hookd_plugins.sync.target import Target
 
@@ -85,7 +85,7 @@ def _attempt(ctx: Context, record: Record, clone: Clone, target: Target, outcome
     if state == record.settled and not target.personal:
         return True
     branch = read_branch(clone, target)
-    base = record.base if record.base.branch_id == branch.id else Base(branch.id)
+    base = record.base if record.base.branch_id == branch.id else MergeBase(branch.id)
     record.last_url, record.settled = target.url, ""
 
     with ctx.memory.change("Sync") as change:
@@ -156,8 +156,8 @@ def summary(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{counts[name]:,} {word}" for name, word in words.items() if counts.get(name))
 
 
-def _known(memories: Mapping[str, Memory], origins: Mapping[str, str]) -> dict[str, Known]:
-    return {id: Known(hashed_facets(memory), origins.get(id) != TEAMMATE) for id, memory in memories.items()}
+def _known(memories: Mapping[str, Memory], origins: Mapping[str, str]) -> dict[str, RemoteMemory]:
+    return {id: RemoteMemory(hashed_facets(memory), origins.get(id) != TEAMMATE) for id, memory in memories.items()}
 
 
 def _clone_path(ctx: Context) -> Path:

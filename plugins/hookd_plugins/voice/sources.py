@@ -29,7 +29,7 @@ def file_problems(ctx: Context) -> list[Problem]:
     return [msgspec.convert(problem, Problem) for path, problem in kept.items() if os.path.exists(path)]
 
 
-class Sources:
+class VoiceScanner:
     """Reads what has changed since it last looked. Each `read_` method says whether to look again soon."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from hookd import Context, Project
-from hookd_plugins.voice.sources import CHAT_HISTORY, SETTLE_SECONDS, Sources
+from hookd_plugins.voice.sources import CHAT_HISTORY, SETTLE_SECONDS, VoiceScanner
 
 _REST_SECONDS = 0.2  # between readings of a file that is being written without a break
 _MOST_WAITED_FOR = 3  # projects, the latest in use, that are watched for a first log; each watch costs two threads
@@ -23,7 +23,7 @@ _CHANGES = [*_FOLDER_CHANGES, events.FileCreatedEvent, events.FileModifiedEvent,
 
 class Watcher(events.FileSystemEventHandler):
     def __init__(self, ctx: Context) -> None:
-        self._ctx, self._sources = ctx, Sources()
+        self._ctx, self._sources = ctx, VoiceScanner()
         self._projects = {found.checkout: found for found in ctx.projects() if (found.checkout / CHAT_HISTORY).is_dir()}
         self._watches: dict[Path, ObservedWatch] = {}
         self._observer = Observer()

@@ -24,7 +24,7 @@ class _First:
     refusal: bytes = b""
 
 
-class Twins:
+class DuplicateEvents:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._unmatched: list[_First] = []

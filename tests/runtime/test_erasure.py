@@ -129,7 +129,7 @@ def test_a_plugin_that_fails_to_erase_is_named_and_told_again_and_holds_up_nothi
     assert "notes.py:6: the plugin notes may still hold" in said[0].stderr
     assert "FileNotFoundError" in str(hookd.ctx.ask("hookd.problems"))
     held = places_holding(hookd.home, "walrus") + places_holding(hookd.home, "heron")
-    assert texts(hookd.ctx.memory.list()) == ["Use tabs"] and all(name.startswith("owed-") for name in held)
+    assert texts(hookd.ctx.memory.list()) == ["Use tabs"] and all("withheld/owed-" in name for name in held)
 
     notes.write_text(f"keep. {RULE}")
     purge(hookd, other.id)

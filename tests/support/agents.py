@@ -24,6 +24,8 @@ from pathlib import Path
 
 import pytest
 
+from hookd.protocol import control
+
 RIG = Path(__file__).with_name("rig") / "run_host.py"
 PROGRAMS = {"claude-code": "claude", "codex": "codex", "gemini": "gemini", "gitagent": "gitagent"}
 PROGRAMS |= {name: name for name in ("opencode", "copilot", "pi", "qwen")}
@@ -98,7 +100,8 @@ class Agents:
         if host not in self._installed:
             self.install(host, cwd=cwd)
         # Started here, so that it is not inside the agent's network namespace, and is up however slow the machine.
-        self.live.cli("start")
+        if not control.ping(self.live.home):
+            self.live.cli("start")
         self._runs += 1
         script_file, log = (self._scratch / f"{name}-{self._runs}.json" for name in ("script", "requests"))
         script_file.write_text(json.dumps(script or [{"text": "Understood."}]))

@@ -1,5 +1,6 @@
 """Read cards out of genai-prices. As a program, it takes a JSON list of models on stdin and prints their cards."""
 
+import contextlib
 import gc
 import os
 import re
@@ -21,6 +22,8 @@ _LOCAL_SERVERS = re.compile(r"(?:ollama\w*|lm.?studio|llama.?cpp|(?:hosted_)?vll
 _EDITION = re.compile(r"(?:[-@]20\d\d-?\d\d-?\d\d)?(?::(?:nitro|floor|online|thinking|exacto|beta|extended))?$")
 _VERSION_FIRST = re.compile(r"claude-([4-9](?:[.-]\d)?)-([a-z]+)")
 
+_Reading = tuple[str | None, str]  # provider and model
+
 
 def look_up(models: Iterable[str]) -> dict[str, Card]:
     snapshot = _snapshot()
@@ -36,25 +39,26 @@ def _snapshot() -> "DataSnapshot":
 def _card(snapshot: "DataSnapshot", model: str) -> Card:
     if "/" in model and model.endswith(":free"):
         return Card(model, standard=[Rates({"input": [(0, 0.0)]})])
-    names = []
-    for provider_id, reference in _readings(model):
-        try:
-            provider = snapshot.find_provider(reference.lower(), provider_id, None)
-            names.append(f"{provider.id}:{reference}")
-            return _describe(names[-1], snapshot.find_provider_model(reference, provider, None, None)[1])
-        except LookupError:
-            continue
-    name = names[0] if names else model
-    for provider_id, reference in _gateway_readings(model):
-        try:
-            provider = snapshot.find_provider(reference.lower(), provider_id, None)
-            return _describe(name, snapshot.find_provider_model(reference, provider, None, None)[1])
-        except LookupError:
-            continue
-    return Card(name)
+    direct = list(_matches(snapshot, _readings(model)))
+    if found := next(((name, info) for name, info in direct if info), None):
+        return _describe(*found)
+    name = direct[0][0] if direct else model
+    relayed = next((info for _, info in _matches(snapshot, _gateway_readings(model)) if info), None)
+    return _describe(name, relayed) if relayed else Card(name)
 
 
-def _readings(model: str) -> Iterator[tuple[str | None, str]]:
+def _matches(snapshot: "DataSnapshot", readings: Iterable[_Reading]) -> Iterator[tuple[str, "ModelInfo | None"]]:
+    """For each reading whose provider is known: its full name, and the model if that is known too."""
+    for provider_id, reference in readings:
+        provider = info = None
+        with contextlib.suppress(LookupError):
+            provider = snapshot.find_provider(reference.lower(), provider_id, None)
+            info = snapshot.find_provider_model(reference, provider, None, None)[1]
+        if provider:
+            yield f"{provider.id}:{reference}", info
+
+
+def _readings(model: str) -> Iterator[_Reading]:
     """The ways to take a name as provider and model. A colon may be the model's own, as in `qwen3:8b`."""
     if "anthropic." in model and not model.startswith("aws:"):
         yield "aws", model
@@ -65,7 +69,7 @@ def _readings(model: str) -> Iterator[tuple[str | None, str]]:
     yield None, model
 
 
-def _gateway_readings(model: str) -> Iterator[tuple[str | None, str]]:
+def _gateway_readings(model: str) -> Iterator[_Reading]:
     """Gateways put their own name and the maker's in front, add a date, and may turn "sonnet-4.5" round."""
     if _LOCAL_SERVERS.match(model):
         return

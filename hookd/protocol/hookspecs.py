@@ -223,7 +223,7 @@ def on_shutdown(ctx: Context) -> None:
 
 @hookspec
 def on_erase(erasure: Erasure, ctx: Context) -> None:
-    """Erase what `erasure` names from files of your own. The command waits, and fails if this raises."""
+    """Erase what `erasure` names from files of your own. The command waits. If this raises, it is retried."""
 
 
 @hookspec

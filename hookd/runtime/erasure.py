@@ -48,12 +48,12 @@ def erase(runtime: Runtime, asked: Erasure, spare_memories: bool, wait: bool) ->
         write_atomically(folder / _UNFINISHED.replace("*", os.urandom(6).hex()), msgspec.json.encode(erasure))
     if wait:
         _await_worker(runtime)
-    _finish_erasures(runtime)
+    _report(runtime, _finish_erasures(runtime))
 
 
 def erase_project(runtime: Runtime, project: Project) -> None:
     _await_worker(runtime)
-    _finish_erasures(runtime)
+    lost = _finish_erasures(runtime)
     Withheld(runtime.home).add_project(project)
     sessions = runtime.events.session_ids(project.key)
     spooled = dict(_spooled(runtime, project, sessions))
@@ -71,6 +71,7 @@ def erase_project(runtime: Runtime, project: Project) -> None:
     runtime.settings.forget(project.root)
     runtime.store(project).delete()
     runtime.release_store(project.key)
+    _report(runtime, lost)
 
 
 def unfinished_erasures(home: Path) -> list[Problem]:
@@ -78,16 +79,30 @@ def unfinished_erasures(home: Path) -> list[Problem]:
     return [Problem(cause, fix, str(path)) for path in (home / WITHHELD).glob(_UNFINISHED)] + failed_plugins(home)
 
 
-def _finish_erasures(runtime: Runtime) -> None:
+def _report(runtime: Runtime, lost: list[Problem]) -> None:
+    """This comes last, since an erasure clears the notices that are waiting."""
+    for problem in (*lost, *failed_plugins(runtime.home)):
+        runtime.report(problem)
+
+
+def _finish_erasures(runtime: Runtime) -> list[Problem]:
+    """Returns a problem for each that cannot be finished, because a power cut damaged its plan."""
+    lost = []
     with locked(prepare_home(runtime.home) / "run" / "erase.lock", _LOCK_SECONDS):
         retry_plugins(runtime)
         for plan in (runtime.home / WITHHELD).glob(_UNFINISHED):
-            erasure = msgspec.json.decode(plan.read_bytes(), type=Erasure)
+            try:
+                erasure = msgspec.json.decode(plan.read_bytes(), type=Erasure)
+            except ValueError:
+                lost.append(Problem("an earlier erasure was interrupted, and its plan is lost", "ask for it again"))
+                plan.unlink()
+                continue
             for logged in runtime.events.read(names=["session_start"]):
                 if getattr(logged.event, "source", "") == "fork":  # its own events do not show what it inherited
                     mark_session(runtime.home, logged.event.session_id)
             (_erase_in_session if erasure.session_id else _erase_everywhere)(runtime, erasure)
             plan.unlink()
+    return lost
 
 
 def _erase_everywhere(runtime: Runtime, erasure: Erasure) -> None:

@@ -48,7 +48,7 @@ class Runtime:
         self.settings = SettingsLoader(home, sections, self.plugins.foreign_sections, None if env is None else sections)
         self.wake_worker: Callable[[], None] = lambda: None
         # For a problem that stops nothing. A command prints it instead, and fails once it has done the rest.
-        self.report: Callable[[Problem], None] = lambda problem: self.state.notify(f"hookd: {problem}", str(problem))
+        self.report: Callable[[Problem], None] = lambda problem: self.state.notify(f"hookd: {problem}")
         self.is_daemon = False
         self._paused = str(home / PAUSED)
         self._stores: dict[tuple[str, Path], Store] = {}

@@ -22,7 +22,7 @@ from hookd.runtime.context import Context
 from hookd.runtime.plugins.isolated import Forker
 from hookd.runtime.plugins.sources import PluginSource, installed_sources
 from hookd.runtime.runtime import Runtime
-from hookd.testing.processes import CommandResult, RealProcesses
+from hookd.testing.processes import CommandResult, RealProcesses, installed_as
 
 _installed: list[PluginSource] = []
 
@@ -52,7 +52,7 @@ class Harness:
     @property
     def ctx(self) -> Context:
         """A context on the project, with the state of the plugin that was loaded last."""
-        plugin = [source.key for source in self._sources[-1:]]
+        plugin = [((self._real and installed_as(source.target)) or source).key for source in self._sources[-1:]]
         return self._runtime.context(self._runtime.projects.find(self.project), *plugin)
 
     def load(self, *plugins: str | os.PathLike[str] | ModuleType) -> None:
@@ -173,7 +173,8 @@ class Harness:
 
 def _source_of(plugin: str | os.PathLike[str] | ModuleType) -> PluginSource:
     if isinstance(plugin, ModuleType):
-        return PluginSource(f"package:{plugin.__name__.rpartition('.')[2]}", "package", plugin.__name__)
+        scope = "package" if installed_as(plugin.__name__) else "user"  # a daemon would run it as a drop-in
+        return PluginSource(f"{scope}:{plugin.__name__.rpartition('.')[2]}", "package", plugin.__name__)
     if (name := os.fspath(plugin)).endswith(".py"):
         return PluginSource(f"user:{Path(name).stem}", "user", os.path.abspath(name), str(time.monotonic_ns()))
     _installed[:] = _installed or installed_sources()

@@ -14,7 +14,7 @@ from hookd.base.errors import HookdError
 from hookd.hosts import HOSTS
 from hookd.hosts.install.line import hook_line
 from hookd.protocol import control
-from hookd.runtime.plugins.sources import PluginSource, installed_sources
+from hookd.runtime.plugins.sources import PluginSource, installed_sources, is_plugin_file
 
 _HOOKD = (sys.executable, "-P", "-m", "hookd")
 _DROP_IN = """import sys
@@ -35,6 +35,10 @@ class CommandResult(NamedTuple):
         return json.loads(self.stdout)
 
 
+def installed_as(module: str) -> PluginSource | None:
+    return next((source for source in installed_sources() if source.target == module), None)
+
+
 class RealProcesses:
     def __init__(self, home: Path, project: Path, env: Mapping[str, str]) -> None:
         self._home, self._project, self._env = home, project, env
@@ -43,7 +47,12 @@ class RealProcesses:
     def add(self, source: PluginSource) -> None:
         """A file, or a module that is not installed, gets a drop-in that imports it from where it is."""
         drop_in = self._home / "plugins" / f"{source.name}.py"
-        if source.target in (str(drop_in), *(installed.target for installed in installed_sources())):
+        if installed_as(source.target):
+            return
+        if not is_plugin_file(drop_in.name):
+            cause = f'the daemon takes "{source.name}" for a test or a helper, and would not run it'
+            raise HookdError(cause, 'give the plugin a name that begins with neither "test_" nor "_"', source.target)
+        if source.target == str(drop_in):
             return
         drop_in.parent.mkdir(exist_ok=True)
         original = astuple(replace(source, key=f"original:{source.name}"))

@@ -137,6 +137,41 @@ def test_a_plugin_that_fails_to_erase_is_named_and_told_again_and_holds_up_nothi
     assert places_holding(hookd.home, "walrus") + places_holding(hookd.home, "heron") == []
 
 
+def test_a_plugin_that_does_not_load_just_now_is_told_once_it_does(live):
+    code = "@hookimpl\ndef on_erase(erasure, ctx):\n    (ctx.home.parent / 'told').write_text(erasure.texts[0])\n"
+    live.add_plugin("notes", code)
+    id = live.json("memory", "add", RULE)["id"]
+    live.cli("plugins", "list")
+    live.add_plugin("notes", "def (:")
+
+    for _ in range(2):
+        done = live.cli("memory", "forget", id, "--purge", check=False)
+        assert done.returncode == 1 and "the plugin notes may still hold" in done.stderr
+
+    live.add_plugin("notes", code)
+    live.cli("memory", "forget", id, "--purge")
+    assert (live.scratch / "told").read_text() == RULE and places_holding(live.home, "walrus") == []
+
+
+def test_a_failure_outside_a_command_is_told_to_the_user_without_the_plugins_words(hookd, tmp_path):
+    plugin = "import asyncio\nfrom hookd import hookimpl\n@hookimpl\ndef on_erase():\n"
+    hookd.load(str(put(tmp_path, "notes.py", plugin + "    raise asyncio.CancelledError('a private remark')\n")))
+
+    for text in (RULE, PROMPT):
+        hookd.ctx.erase([text])
+        assert "the plugin notes may still hold" in hookd.send("prompt_submit", prompt="Go on.").message
+    assert places_holding(hookd.home, "a private remark") == []
+
+
+@pytest.mark.parametrize(("name", "said"), [("owed-1.json", "is damaged"), ("erasing-1.json", "its plan is lost")])
+def test_a_damaged_record_of_an_earlier_erasure_is_named_and_holds_up_nothing(hookd, learnt, name, said):
+    put(hookd.home, f"withheld/{name}", "")
+    assert name in str(hookd.ctx.ask("hookd.problems"))
+
+    assert said in hookd.run("memory", "forget", learnt.id, "--purge").stderr
+    assert places_holding(hookd.home, "walrus") == []
+
+
 def test_a_project_is_forgotten_though_a_plugin_fails(hookd, learnt, tmp_path):
     plugin = "from hookd import hookimpl\n@hookimpl\ndef on_erase(erasure, ctx):\n"
     plugin += "    (ctx.home / 'mended/told').write_text(erasure.project.root.name)\n"

@@ -62,9 +62,19 @@ def test_with_a_daemon_a_plugin_runs_in_processes_of_its_own(hookd, tmp_path):
 def test_with_a_daemon_a_package_that_is_not_installed_has_all_its_hooks(hookd, tmp_path, monkeypatch):
     (tmp_path / "greeter").mkdir()
     code = "from hookd import Reply, hookimpl\n__all__ = []\n@hookimpl\ndef reply_prompt_submit(ctx):\n"
-    (tmp_path / "greeter/__init__.py").write_text(f"{code}    return Reply(message=ctx.plugin)\n")
+    (tmp_path / "greeter/__init__.py").write_text(f"{code}    return Reply(message=ctx.plugin + ctx.state['mark'])\n")
     monkeypatch.syspath_prepend(tmp_path)
     hookd.load(importlib.import_module("greeter"))
+    hookd.ctx.state["mark"] = "?"
     hookd.start_daemon()
 
-    assert "greeter" in hookd.send("prompt_submit", prompt="Hello.").message
+    assert "greeter?" in hookd.send("prompt_submit", prompt="Hello.").message
+    hookd.ctx.state["mark"] = "!"
+    assert "greeter!" in hookd.send("prompt_submit", prompt="Hello.").message
+
+
+def test_a_plugin_that_a_daemon_would_pass_over_is_refused(hookd, tmp_path):
+    (tmp_path / "test_guard.py").write_text("from hookd import hookimpl\n@hookimpl\ndef on_turn_end(): ...\n")
+    hookd.load(tmp_path / "test_guard.py")
+    with pytest.raises(HookdError, match="a test or a helper"):
+        hookd.start_daemon()
